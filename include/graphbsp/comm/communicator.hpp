@@ -1,0 +1,103 @@
+// The ranks of a run, and the one exchange through which they talk.
+//
+// Every collective call begins with the same small header from each rank to each rank. A rank that
+// fails therefore has something to join, whatever the others are about to do: see `together`.
+#pragma once
+
+#include <mpi.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace graphbsp {
+
+/// Numbers that ride in an exchange's header, to be reduced over all ranks at no further cost.
+/// "No work left" is a sum of zero.
+struct Votes {
+  std::array<std::uint64_t, 3> sum{};
+  std::uint64_t min = UINT64_MAX;
+};
+
+/// Requests that one rank raises and that all ranks learn of in the same exchange.
+enum class Flag : std::uint32_t { kStop = 1, kCheckpoint = 2 };
+
+/// Running totals for this rank.
+struct Traffic {
+  std::uint64_t exchanges = 0;
+  std::uint64_t messages_sent = 0;  // to other ranks, headers aside
+  std::uint64_t bytes_sent = 0;
+  double seconds_waiting = 0;  // for the slowest rank to arrive
+  double seconds_exchanging = 0;
+};
+
+/// Whole records for one rank. They must stay in place until the exchange returns.
+struct Parcel {
+  int rank;
+  std::span<const std::byte> bytes;
+};
+
+struct Delivery {
+  /// Optional; called first, with the bytes that each rank is about to deliver.
+  std::function<void(std::span<const std::uint64_t>)> expect;
+  /// Called for each slice of whole records. One sender's slices come in order; this rank's own
+  /// come first, while the others travel. It must not communicate.
+  std::function<void(int sender, std::span<const std::byte>)> receive;
+};
+
+class Communicator {
+ public:
+  /// Works on a duplicate of `ranks`, so that the caller's own messages are never disturbed.
+  explicit Communicator(MPI_Comm ranks);
+  ~Communicator();
+  Communicator(const Communicator&) = delete;
+  Communicator& operator=(const Communicator&) = delete;
+
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  bool is_root() const { return rank_ == 0; }
+  /// The ranks that share this rank's node, itself included, in rising order.
+  const std::vector<int>& node_ranks() const;
+
+  /// Runs `work` on every rank. If it throws on any, all ranks leave it at their next collective
+  /// call and throw the same Error, that of the lowest failed rank. Destructors inside `work` must
+  /// not communicate, and nothing inside may catch an error from a collective call and go on.
+  void together(const std::function<void()>& work);
+
+  /// The exchange; exchange.hpp has its typed forms. Ranks that get nothing are sent nothing but
+  /// the header, and a receiver holds at most two rounds at a time.
+  Votes exchange(std::span<const Parcel> parcels, std::size_t record_bytes,
+                 const Delivery& delivery, const Votes& votes = {});
+  void set_round_bytes(std::size_t bytes);
+
+  Votes vote(const Votes& votes);
+  void barrier() { vote({}); }
+  std::uint64_t sum(std::uint64_t value) { return vote({.sum = {value}}).sum[0]; }
+  std::uint64_t min(std::uint64_t value) { return vote({.min = value}).min; }
+  std::uint64_t max(std::uint64_t value) { return ~min(~value); }
+  bool any(bool value) { return sum(value ? 1 : 0) > 0; }
+  /// Replaces each element by its sum over the ranks.
+  void sum_each(std::span<std::uint64_t> values);
+  /// Every rank's value, by rank.
+  std::vector<std::uint64_t> all_gather(std::uint64_t value);
+  std::string broadcast(std::string bytes, int root = 0);
+
+  void raise(Flag flag);
+  /// Whether an exchange has carried the flag since it was last taken. The same on every rank.
+  bool take(Flag flag);
+
+  const Traffic& traffic() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+  int rank_;
+  int size_;
+};
+
+}  // namespace graphbsp

@@ -1,0 +1,154 @@
+// The exchange for plain records, which travel as raw bytes.
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+#include <span>
+#include <vector>
+
+#include "graphbsp/comm/communicator.hpp"
+#include "graphbsp/core/buffer.hpp"
+#include "graphbsp/core/parallel.hpp"
+
+namespace graphbsp {
+
+/// Records on their way out, a list for each thread and destination.
+template <class T>
+class Outbox {
+ public:
+  explicit Outbox(const Communicator& comm) {
+    lists_.for_each([&](auto& lists) { lists.resize(comm.size()); });
+  }
+
+  /// The calling thread's lists, by rank. Fetch them once, outside a hot loop.
+  std::span<Buffer<T>> lists() { return lists_.mine(); }
+  Buffer<T>& to(int rank) { return lists()[rank]; }
+
+  std::vector<Parcel> parcels() {
+    std::vector<Parcel> all;
+    lists_.for_each([&](auto& lists) {
+      for (std::size_t rank = 0; rank < lists.size(); ++rank) {
+        if (lists[rank].empty()) continue;
+        all.push_back({static_cast<int>(rank), std::as_bytes(lists[rank].span())});
+      }
+    });
+    return all;
+  }
+
+  void clear() {
+    lists_.for_each([](auto& lists) {
+      for (Buffer<T>& list : lists) list.clear();
+    });
+  }
+
+ private:
+  PerThread<std::vector<Buffer<T>>> lists_;
+};
+
+/// All records that an exchange delivered, in the order of their senders.
+template <class T>
+struct Inbox {
+  Buffer<T> records;
+  std::vector<std::size_t> first_from;  // by rank, and the total last
+
+  std::span<const T> from(int rank) const {
+    return records.span().subspan(first_from[rank], first_from[rank + 1] - first_from[rank]);
+  }
+};
+
+/// Calls `receive(sender, span of records)` slice by slice, in bounded memory.
+template <class T, class Receive>
+Votes exchange(Communicator& comm, std::span<const Parcel> parcels, Receive&& receive,
+               const Votes& votes = {}) {
+  const auto typed = [&](int sender, std::span<const std::byte> bytes) {
+    receive(sender, records_in<T>(bytes));
+  };
+  return comm.exchange(parcels, sizeof(T), {.expect = {}, .receive = std::cref(typed)}, votes);
+}
+
+/// The same from an outbox, which it empties. `receive` must not add to that outbox.
+template <class T, class Receive>
+Votes exchange(Communicator& comm, Outbox<T>& outbox, Receive&& receive, const Votes& votes = {}) {
+  const Votes total = exchange<T>(comm, outbox.parcels(), receive, votes);
+  outbox.clear();
+  return total;
+}
+
+/// Replaces the contents of `inbox` by everything that is sent to this rank.
+template <class T>
+Votes exchange_into(Communicator& comm, std::span<const Parcel> parcels, Inbox<T>& inbox,
+                    const Votes& votes = {}) {
+  std::vector<std::size_t> next;
+  const auto expect = [&](std::span<const std::uint64_t> bytes_from) {
+    next.assign(1, 0);
+    for (const std::uint64_t bytes : bytes_from) next.push_back(next.back() + bytes / sizeof(T));
+    inbox.first_from = next;
+    inbox.records.clear();
+    inbox.records.resize(next.back());
+  };
+  const auto receive = [&](int sender, std::span<const std::byte> bytes) {
+    std::memcpy(static_cast<void*>(&inbox.records[next[sender]]), bytes.data(), bytes.size());
+    next[sender] += bytes.size() / sizeof(T);
+  };
+  return comm.exchange(parcels, sizeof(T), {std::cref(expect), std::cref(receive)}, votes);
+}
+
+template <class T>
+Inbox<T> exchange_all(Communicator& comm, Outbox<T>& outbox) {
+  Inbox<T> inbox;
+  exchange_into(comm, outbox.parcels(), inbox);
+  outbox.clear();
+  return inbox;
+}
+
+/// Every rank's records, on every rank.
+template <class T>
+Inbox<T> all_gather(Communicator& comm, std::span<const T> mine) {
+  std::vector<Parcel> parcels(comm.size());
+  for (int rank = 0; rank < comm.size(); ++rank) parcels[rank] = {rank, std::as_bytes(mine)};
+  Inbox<T> inbox;
+  exchange_into(comm, parcels, inbox);
+  return inbox;
+}
+
+/// Every rank's records, on `root` alone.
+template <class T>
+Inbox<T> gather(Communicator& comm, std::span<const T> mine, int root = 0) {
+  const Parcel parcel{root, std::as_bytes(mine)};
+  Inbox<T> inbox;
+  exchange_into(comm, {&parcel, 1}, inbox);
+  return inbox;
+}
+
+/// Puts each question to the rank `owner_of(question)`, where `answer(question)` is called, perhaps
+/// on many threads. Returns the answers in the order of the questions.
+template <class Question, class OwnerOf, class Answer>
+auto ask_owners(Communicator& comm, std::span<const Question> questions, OwnerOf&& owner_of,
+                Answer&& answer) {
+  using Reply = std::invoke_result_t<Answer, const Question&>;
+  Outbox<Question> outbox(comm);
+  const std::span<Buffer<Question>> lists = outbox.lists();
+  for (const Question& question : questions) lists[owner_of(question)].push_back(question);
+  const Inbox<Question> asked = exchange_all(comm, outbox);
+
+  constexpr std::size_t kGrain = 16384;
+  Buffer<Reply> replies(asked.records.size());
+  parallel_ranges(replies.size(), kGrain, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) replies[i] = answer(asked.records[i]);
+  });
+  std::vector<Parcel> parcels(comm.size());
+  for (int rank = 0; rank < comm.size(); ++rank) {
+    const auto part = replies.span().subspan(asked.first_from[rank], asked.from(rank).size());
+    parcels[rank] = {rank, std::as_bytes(part)};
+  }
+  Inbox<Reply> answered;
+  exchange_into(comm, parcels, answered);
+
+  Buffer<Reply> in_order(questions.size());
+  for (std::size_t i = 0; i < questions.size(); ++i) {
+    in_order[i] = answered.records[answered.first_from[owner_of(questions[i])]++];
+  }
+  return in_order;
+}
+
+}  // namespace graphbsp

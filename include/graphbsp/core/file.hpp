@@ -1,0 +1,47 @@
+// A file that is read and written at offsets, from any thread. Every failure is an Error that
+// names the file.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+
+namespace graphbsp {
+
+class File {
+ public:
+  enum class Mode { kRead, kUpdate, kCreate };
+
+  File(const std::filesystem::path& path, Mode mode);
+  /// A file with no name in the scratch folder: it is gone with the process, however that ends.
+  static File scratch();
+
+  File(File&& other) noexcept;
+  File& operator=(File&& other) noexcept;
+  ~File();
+
+  const std::string& name() const { return name_; }
+  int descriptor() const { return descriptor_; }
+  std::uint64_t size() const;
+
+  void read(std::uint64_t offset, std::span<std::byte> into) const;
+  void write(std::uint64_t offset, std::span<const std::byte> bytes) const;
+  void sync() const;
+  /// Hints: these bytes will be read soon; these will not be read again, so free their space.
+  void read_ahead(std::uint64_t offset, std::uint64_t bytes) const;
+  void discard(std::uint64_t offset, std::uint64_t bytes) const;
+
+ private:
+  File(int descriptor, std::string name);
+
+  int descriptor_;
+  std::string name_;
+};
+
+/// By default $TMPDIR, else /var/tmp, which unlike /tmp is seldom held in memory.
+std::filesystem::path scratch_folder();
+void set_scratch_folder(const std::filesystem::path& folder);
+
+}  // namespace graphbsp

@@ -1,0 +1,145 @@
+#include "graphbsp/core/memory.hpp"
+
+#include <malloc.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <string_view>
+
+#include "graphbsp/core/error.hpp"
+
+namespace graphbsp {
+
+std::string format_bytes(std::uint64_t bytes) {
+  constexpr std::array kUnits{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  auto amount = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  for (; amount >= 1024; ++unit) amount /= 1024;
+  return fmt::format("{:.{}f} {}", amount, unit > 0 && amount < 100 ? 1 : 0, kUnits[unit]);
+}
+
+namespace memory {
+namespace {
+
+constexpr std::size_t kPage = 4 * kKiB;
+constexpr std::size_t kHugePage = 2 * kMiB;
+// From here up, blocks are mapped, so that freeing one always lowers the resident size.
+constexpr std::size_t kMappedBytes = 256 * kKiB;
+// For what is not charged: stacks, small objects, MPI's buffers and code not yet paged in.
+constexpr std::size_t kUnchargedBytes = 12 * kMiB;
+constexpr std::size_t kUnchargedShare = 50;
+
+std::size_t resident_limit = SIZE_MAX / 4;
+std::size_t overhead_bytes = 0;
+std::atomic<std::size_t> charged = 0;
+
+std::size_t status_field(std::string_view name) {
+  std::ifstream status("/proc/self/status");
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with(name)) return std::stoull(line.substr(name.size())) * kKiB;
+  }
+  return 0;
+}
+
+void* map(std::size_t bytes) {
+  const std::size_t slack = bytes >= kHugePage ? kHugePage : 0;
+  void* area =
+      mmap(nullptr, bytes + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (area == MAP_FAILED) return nullptr;
+  if (slack == 0) return area;
+  // Only aligned stretches get huge pages.
+  const std::size_t lead = -reinterpret_cast<std::uintptr_t>(area) % kHugePage;
+  std::byte* block = static_cast<std::byte*>(area) + lead;
+  if (lead > 0) munmap(area, lead);
+  munmap(block + bytes, slack - lead);
+  madvise(block, bytes, MADV_HUGEPAGE);
+  return block;
+}
+
+void* allocate(std::size_t bytes) {
+  return bytes >= kMappedBytes ? map(bytes) : std::aligned_alloc(kCacheLine, bytes);
+}
+
+/// Moves the pages instead of their contents, so that growing never needs both sizes at once.
+void* remap(void* block, std::size_t old_bytes, std::size_t new_bytes) {
+  if (new_bytes < old_bytes) return mremap(block, old_bytes, new_bytes, 0);
+  void* place = map(new_bytes);
+  if (place == nullptr) return MAP_FAILED;
+  void* moved = mremap(block, old_bytes, new_bytes, MREMAP_MAYMOVE | MREMAP_FIXED, place);
+  if (moved != MAP_FAILED) madvise(moved, new_bytes, MADV_HUGEPAGE);
+  return moved;
+}
+
+Error refused(std::size_t bytes) {
+  return failure("out of memory: the system refused {} on top of {}", format_bytes(bytes),
+                 format_bytes(resident()));
+}
+
+}  // namespace
+
+void set_limit(std::size_t resident_bytes) {
+  malloc_trim(0);
+  resident_limit = resident_bytes;
+  const std::size_t present = resident();
+  overhead_bytes =
+      present - std::min(present, in_use()) + kUnchargedBytes + resident_bytes / kUnchargedShare;
+}
+
+std::size_t limit() { return resident_limit; }
+std::size_t overhead() { return overhead_bytes; }
+std::size_t budget() { return resident_limit - std::min(resident_limit, overhead_bytes); }
+std::size_t in_use() { return charged; }
+std::size_t available() { return budget() - std::min(budget(), in_use()); }
+std::size_t resident() { return status_field("VmRSS:"); }
+std::size_t peak_resident() { return status_field("VmHWM:"); }
+
+void require(std::size_t bytes) {
+  if (bytes <= available()) return;
+  const std::size_t needed = overhead_bytes + in_use() + bytes;
+  const std::size_t with_share = needed + (needed - resident_limit) / (kUnchargedShare - 1);
+  throw failure("this run needs at least {} a rank and has {}: raise --memory or add ranks",
+                format_bytes(with_share + kMiB), format_bytes(resident_limit));
+}
+
+std::size_t round_up(std::size_t bytes) {
+  const std::size_t unit = bytes + kCacheLine > kMappedBytes ? kPage : kCacheLine;
+  return (bytes + unit - 1) / unit * unit;
+}
+
+void* reallocate(void* block, std::size_t old_bytes, std::size_t new_bytes, std::size_t used) {
+  if (new_bytes == old_bytes) return block;
+  if (new_bytes > old_bytes) require(new_bytes - old_bytes);
+  if (std::min(old_bytes, new_bytes) >= kMappedBytes) {
+    void* moved = remap(block, old_bytes, new_bytes);
+    if (moved == MAP_FAILED) throw refused(new_bytes - old_bytes);
+    charged += new_bytes - old_bytes;
+    return moved;
+  }
+  void* fresh = nullptr;
+  if (new_bytes > 0) {
+    fresh = allocate(new_bytes);
+    if (fresh == nullptr) throw refused(new_bytes);
+    charged += new_bytes;
+    if (block != nullptr) std::memcpy(fresh, block, used);
+  }
+  release(block, old_bytes);
+  return fresh;
+}
+
+void release(void* block, std::size_t bytes) noexcept {
+  if (block == nullptr) return;
+  charged -= bytes;
+  if (bytes >= kMappedBytes) {
+    munmap(block, bytes);
+  } else {
+    std::free(block);
+  }
+}
+
+}  // namespace memory
+}  // namespace graphbsp
