@@ -1,0 +1,113 @@
+// Edges in compressed rows, read block by block so that one kernel serves memory and disk.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "graphbsp/core/buffer.hpp"
+#include "graphbsp/core/ids.hpp"
+#include "graphbsp/core/range_index.hpp"
+#include "graphbsp/core/stored_array.hpp"
+
+namespace graphbsp {
+
+/// How weights are stored; the value is their size in bytes. Narrow only where nothing is lost.
+enum class WeightWidth { kNone = 0, kNarrow = 4, kWide = 8 };
+
+/// Some consecutive rows with their edges at hand. Edges are indexed from the block's first.
+struct EdgeBlock {
+  std::uint32_t first_row;
+  std::uint32_t end_row;
+  std::uint64_t first_edge;      // within the whole adjacency
+  const std::uint32_t* offsets;  // by row, of the whole adjacency
+  const std::uint32_t* neighbors;
+  const float* narrow_weights;  // at most one of these two is set
+  const double* wide_weights;
+
+  std::uint32_t begin(std::uint32_t row) const {
+    return offsets[row] - static_cast<std::uint32_t>(first_edge);
+  }
+  std::uint32_t end(std::uint32_t row) const { return begin(row + 1); }
+  std::uint32_t degree(std::uint32_t row) const { return offsets[row + 1] - offsets[row]; }
+  std::uint32_t edge_count() const { return begin(end_row); }
+  std::span<const std::uint32_t> neighbors_of(std::uint32_t row) const {
+    return {neighbors + begin(row), degree(row)};
+  }
+  /// 1 where there are no weights.
+  Weight weight(std::uint32_t edge) const {
+    if (narrow_weights != nullptr) return narrow_weights[edge];
+    return wide_weights != nullptr ? wide_weights[edge] : 1;
+  }
+};
+
+/// Holds a block that had to be read from disk. It stays empty for edges in memory.
+struct BlockSpace {
+  Buffer<std::uint32_t> neighbors;
+  Buffer<float> narrow_weights;
+  Buffer<double> wide_weights;
+};
+
+/// A row's edges are sorted by neighbour, then by weight.
+class Adjacency {
+ public:
+  struct Arrays {
+    /// The low 32 bits of each row's 64-bit offset, and of the total. No row and no block has
+    /// 2^32 edges, so differences are exact, and each block knows its full offset.
+    Buffer<std::uint32_t> offsets{1, 0};
+    StoredArray<std::uint32_t> neighbors;
+    StoredArray<float> narrow_weights;
+    StoredArray<double> wide_weights;
+  };
+
+  Adjacency() : Adjacency(Arrays{}) {}
+  explicit Adjacency(Arrays arrays);
+
+  const Arrays& arrays() const { return arrays_; }
+  std::uint32_t row_count() const { return arrays_.offsets.size() - 1; }
+  std::uint64_t edge_count() const { return arrays_.neighbors.size(); }
+  Residence residence() const { return arrays_.neighbors.residence(); }
+  std::uint32_t degree(std::uint32_t row) const {
+    return arrays_.offsets[row + 1] - arrays_.offsets[row];
+  }
+
+  /// The rows of each block. Edges in memory are one block, or one for every 2^32 of them.
+  const RangeIndex& blocks() const { return blocks_; }
+  /// Valid until `space` is used again.
+  EdgeBlock block(std::size_t index, BlockSpace& space) const;
+  void read_ahead(std::size_t index) const;
+  /// A block of one row, for scattered look-ups.
+  EdgeBlock row(std::uint32_t row, BlockSpace& space) const;
+
+  /// Calls `visit(block)` in order for each block whose index is `wanted`. The disk fetches the
+  /// next one meanwhile.
+  template <class Wanted, class Visit>
+  void for_each_block(Wanted&& wanted, Visit&& visit) const {
+    const auto first_wanted = [&](std::size_t index) {
+      while (index < blocks_.size() && !wanted(index)) ++index;
+      return index;
+    };
+    BlockSpace space;
+    for (std::size_t index = first_wanted(0); index < blocks_.size();) {
+      const std::size_t next = first_wanted(index + 1);
+      const EdgeBlock edges = block(index, space);
+      if (next < blocks_.size()) read_ahead(next);
+      visit(edges);
+      index = next;
+    }
+  }
+  template <class Visit>
+  void for_each_block(Visit&& visit) const {
+    for_each_block([](std::size_t) { return true; }, visit);
+  }
+
+ private:
+  EdgeBlock fetch(std::uint32_t first_row, std::uint32_t end_row, std::uint64_t first_edge,
+                  BlockSpace& space) const;
+
+  Arrays arrays_;
+  RangeIndex blocks_;
+  std::vector<std::uint64_t> first_edge_;  // by block, and the total last
+};
+
+}  // namespace graphbsp

@@ -1,0 +1,97 @@
+// One rank's part of a distributed graph: its vertices, their ids and their out-edges.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "graphbsp/comm/communicator.hpp"
+#include "graphbsp/core/buffer.hpp"
+#include "graphbsp/core/ids.hpp"
+#include "graphbsp/graph/adjacency.hpp"
+#include "graphbsp/graph/placement.hpp"
+
+namespace graphbsp {
+
+class Names;
+
+/// The same on every rank, and at every rank count.
+struct GraphFacts {
+  std::uint64_t vertices = 0;
+  std::uint64_t edges = 0;  // as stored: an undirected edge is two, unless it is a loop
+  std::uint64_t repeats_merged = 0;
+  std::uint64_t dead_ends = 0;
+  bool undirected = false;  // every edge has its reverse, of the same weight
+  WeightWidth weights = WeightWidth::kNone;
+
+  bool weighted() const { return weights != WeightWidth::kNone; }
+};
+
+/// The sizes that decide what a rank needs, known before the edges are laid out.
+struct GraphShare {
+  GraphFacts graph;  // edges may still include repeats
+  int ranks = 1;
+  std::uint64_t vertices = 0;  // on the fullest rank
+  std::uint64_t edges = 0;
+  bool wide_ids = false;
+};
+
+/// Decides where the edges are kept, or throws if the job cannot run. Called on every rank.
+using ChooseResidence = std::function<Residence(const GraphShare&)>;
+
+/// Users' ids by slot, in 4 bytes each where they all fit.
+struct IdArray {
+  Buffer<std::uint32_t> low;
+  Buffer<std::uint32_t> high;  // may be empty
+
+  VertexId operator[](std::size_t slot) const {
+    return VertexId{high.empty() ? low[slot] : std::int64_t{high[slot]} << 32 | low[slot]};
+  }
+};
+
+class Graph {
+ public:
+  /// Row v of `out_edges` holds the internal numbers of the targets of slot v.
+  Graph(Communicator& comm, GraphFacts facts, Placement placement, IdArray ids, Adjacency out_edges,
+        std::shared_ptr<const Names> names)
+      : comm_(&comm),
+        facts_(facts),
+        placement_(std::move(placement)),
+        first_(placement_.numbers().begin(comm.rank())),
+        ids_(std::move(ids)),
+        out_edges_(std::move(out_edges)),
+        names_(std::move(names)) {}
+
+  Communicator& comm() const { return *comm_; }
+  const GraphFacts& facts() const { return facts_; }
+  const Placement& placement() const { return placement_; }
+  const IdArray& ids() const { return ids_; }
+  const Adjacency& out_edges() const { return out_edges_; }
+  /// Null where the ids are the user's numbers.
+  const Names* names() const { return names_.get(); }
+
+  /// Slots run from 0 to this count, in the order of their internal numbers.
+  std::uint32_t local_count() const { return out_edges_.row_count(); }
+  std::uint32_t first_number() const { return first_; }
+  bool owns(VertexNumber number) const { return raw(number) - first_ < local_count(); }
+  Vertex local(VertexNumber number) const { return Vertex{raw(number) - first_}; }
+  VertexNumber number(Vertex vertex) const { return VertexNumber{raw(vertex) + first_}; }
+  VertexId id(Vertex vertex) const { return ids_[raw(vertex)]; }
+  std::uint32_t out_degree(Vertex vertex) const { return out_edges_.degree(raw(vertex)); }
+
+  /// The slot of `id`, if this rank has that vertex.
+  std::optional<Vertex> find(VertexId id) const;
+
+ private:
+  Communicator* comm_;
+  GraphFacts facts_;
+  Placement placement_;
+  std::uint32_t first_;
+  IdArray ids_;
+  Adjacency out_edges_;
+  std::shared_ptr<const Names> names_;
+};
+
+}  // namespace graphbsp

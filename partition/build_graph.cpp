@@ -1,0 +1,101 @@
+#include "graphbsp/partition/build_graph.hpp"
+
+#include <numeric>
+#include <utility>
+
+#include "graphbsp/partition/route_arcs.hpp"
+#include "partition/block_size.hpp"
+#include "partition/id_dictionary.hpp"
+
+namespace graphbsp {
+namespace {
+
+constexpr std::size_t kPrefetchEdges = 16;
+
+template <class A>
+void to_arcs(const EdgeLog::Batch& batch, const SparseBitset& numbers, const RawGraph& input,
+             Buffer<A>& arcs) {
+  const std::span<const Edge> edges = batch.edges;
+  const bool undirected = input.undirected;
+  const bool reverse = input.reverse;
+  A* out = arcs.extend(2 * edges.size());
+  for (std::size_t i = 0; i < edges.size(); ++i) {
+    if (i + kPrefetchEdges < edges.size()) {
+      numbers.prefetch(raw(edges[i + kPrefetchEdges].source));
+      numbers.prefetch(raw(edges[i + kPrefetchEdges].target));
+    }
+    std::uint32_t source = numbers.number_of(raw(edges[i].source));
+    std::uint32_t target = numbers.number_of(raw(edges[i].target));
+    if (reverse) std::swap(source, target);
+    const Weight weight = batch.weights.empty() ? 1 : batch.weights[i];
+    *out++ = make_arc<A>(source, target, weight);
+    if (undirected && source != target) *out++ = make_arc<A>(target, source, weight);
+  }
+  arcs.truncate(out);
+}
+
+template <class A>
+Adjacency sort_edges(Communicator& comm, RawGraph& input, IdDictionary& dictionary,
+                     const AdjacencyShape& shape, GraphFacts& facts) {
+  AdjacencyBuilder<A> builder(shape);
+  PerThread<EdgeLog::Batch> batches;
+  route_arcs(comm, dictionary.placement, input.log->batch_count(), builder,
+             [&](std::size_t index, Buffer<A>& arcs) {
+               EdgeLog::Batch& batch = batches.mine();
+               input.log->take(index, batch);
+               if (!batch.vertices_only) to_arcs(batch, dictionary.numbers, input, arcs);
+             });
+  input.log.reset();
+  dictionary.numbers = SparseBitset();
+  Adjacency edges = builder.finish();
+
+  std::uint64_t dead_ends = 0;
+  for (std::uint32_t row = 0; row < edges.row_count(); ++row) dead_ends += edges.degree(row) == 0;
+  const Votes total = comm.vote({.sum = {edges.edge_count(), builder.added(), dead_ends}});
+  facts.edges = total.sum[0];
+  facts.repeats_merged = total.sum[1] - total.sum[0];
+  facts.dead_ends = total.sum[2];
+  return edges;
+}
+
+}  // namespace
+
+Graph build_graph(Communicator& comm, RawGraph input, const ChooseResidence& choose_residence) {
+  IdDictionary dictionary = number_ids(comm, *input.log, choose_block_bits(comm, *input.log));
+  const Placement& placement = dictionary.placement;
+
+  GraphFacts facts;
+  facts.vertices = placement.vertex_count();
+  facts.edges = comm.sum(input.log->edge_count()) * (input.undirected ? 2 : 1);
+  facts.undirected = input.undirected;
+  facts.weights = static_cast<WeightWidth>(comm.max(raw(input.log->weight_width())));
+
+  // Until they arrive, a rank's out-edges are taken to be in proportion to its load.
+  const auto load = placement.shards().load.begin();
+  const double my_load = std::reduce(load + placement.runs().begin(comm.rank()),
+                                     load + placement.runs().end(comm.rank()));
+  const double all_load = std::max<std::uint64_t>(1, std::reduce(load, load + kShards));
+  AdjacencyShape shape{
+      .first_row = placement.numbers().begin(comm.rank()),
+      .rows = static_cast<std::uint32_t>(dictionary.owned.low.size()),
+      .expected_edges = static_cast<std::uint64_t>(my_load / all_load * facts.edges),
+      .weights = facts.weights,
+      .merge_repeats = !facts.weighted() && !input.keep_duplicates};
+  if (choose_residence) {
+    const GraphShare share{facts, comm.size(), comm.max(shape.rows), comm.max(shape.expected_edges),
+                           comm.any(!dictionary.owned.high.empty())};
+    if (comm.any(choose_residence(share) == Residence::kDisk)) shape.residence = Residence::kDisk;
+  }
+
+  Adjacency edges = facts.weighted()
+                        ? sort_edges<WeightedArc>(comm, input, dictionary, shape, facts)
+                        : sort_edges<Arc>(comm, input, dictionary, shape, facts);
+  return {comm,
+          facts,
+          std::move(dictionary.placement),
+          std::move(dictionary.owned),
+          std::move(edges),
+          std::move(input.names)};
+}
+
+}  // namespace graphbsp

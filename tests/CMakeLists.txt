@@ -1,0 +1,34 @@
+find_package(GTest REQUIRED)
+
+# The tests spend their time in the library and in MPI's start-up, so a quick compile wins.
+add_compile_options(-O0)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC graphbsp_cli GTest::gmock HDF5::HDF5)
+
+set(mpi_environment
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none
+  OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
+  OMPI_MCA_ess_singleton_isolated=1 OMP_WAIT_POLICY=passive)
+
+# Each file is one program. Those in ranks/ run under mpirun, once for each rank count.
+file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+  unit/*.cpp ranks/*.cpp cli/*.cpp)
+foreach(source IN LISTS test_sources)
+  string(REGEX REPLACE "^(.*)/(.*)_test.cpp$" "\\1_\\2" name ${source})
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE test_support)
+  if(source MATCHES "^ranks/")
+    foreach(ranks 1 2 3 8)
+      add_test(NAME ${name}_${ranks}
+        COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${name}>)
+    endforeach()
+  else()
+    add_test(NAME ${name} COMMAND ${name})
+  endif()
+endforeach()
+get_property(tests DIRECTORY PROPERTY TESTS)
+set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${mpi_environment}" TIMEOUT 600)
