@@ -1,0 +1,27 @@
+// From the user's files to a distributed graph.
+#pragma once
+
+#include <optional>
+
+#include "graphbsp/comm/communicator.hpp"
+#include "graphbsp/graph/graph.hpp"
+#include "graphbsp/io/graph_options.hpp"
+#include "graphbsp/io/input_report.hpp"
+
+namespace graphbsp {
+
+struct LoadedGraph {
+  Graph graph;
+  InputReport input;
+};
+
+/// Collective; call it inside `comm.together`. Reads any format, or opens a prepared graph. Its
+/// time is booked as Phase::kLoad. Without `choose_residence` the edges stay in memory.
+LoadedGraph load_graph(Communicator& comm, const GraphOptions& options,
+                       const ChooseResidence& choose_residence = {});
+
+/// What the fullest of `ranks` ranks would hold, from a prepared graph's metadata alone. Nothing
+/// if the input is no prepared graph. Not collective.
+std::optional<GraphShare> prepared_share(const GraphOptions& options, int ranks);
+
+}  // namespace graphbsp
