@@ -39,12 +39,12 @@ Adjacency sort_edges(Communicator& comm, RawGraph& input, IdDictionary& dictiona
                      const AdjacencyShape& shape, GraphFacts& facts) {
   AdjacencyBuilder<A> builder(shape);
   PerThread<EdgeLog::Batch> batches;
-  route_arcs(comm, dictionary.placement, input.log->batch_count(), builder,
-             [&](std::size_t index, Buffer<A>& arcs) {
-               EdgeLog::Batch& batch = batches.mine();
-               input.log->take(index, batch);
-               if (!batch.vertices_only) to_arcs(batch, dictionary.numbers, input, arcs);
-             });
+  route_arcs<A>(comm, dictionary.placement, input.log->batch_count(), builder,
+                [&](std::size_t index, Buffer<A>& arcs) {
+                  EdgeLog::Batch& batch = batches.mine();
+                  input.log->take(index, batch);
+                  if (!batch.vertices_only) to_arcs(batch, dictionary.numbers, input, arcs);
+                });
   input.log.reset();
   dictionary.numbers = SparseBitset();
   Adjacency edges = builder.finish();

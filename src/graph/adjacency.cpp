@@ -55,9 +55,9 @@ EdgeBlock Adjacency::block(std::size_t index, BlockSpace& space) const {
   return fetch(blocks_.begin(index), blocks_.end(index), first_edge_[index], space);
 }
 
-EdgeBlock Adjacency::row(std::uint32_t row, BlockSpace& space) const {
-  const std::uint64_t base = first_edge_[blocks_.find(row)];
-  return fetch(row, row + 1, base + (arrays_.offsets[row] - static_cast<std::uint32_t>(base)),
+EdgeBlock Adjacency::rows(std::uint32_t first, std::uint32_t end, BlockSpace& space) const {
+  const std::uint64_t base = first_edge_[blocks_.find(first)];
+  return fetch(first, end, base + (arrays_.offsets[first] - static_cast<std::uint32_t>(base)),
                space);
 }
 

@@ -77,7 +77,9 @@ class Adjacency {
   EdgeBlock block(std::size_t index, BlockSpace& space) const;
   void read_ahead(std::size_t index) const;
   /// A block of one row, for scattered look-ups.
-  EdgeBlock row(std::uint32_t row, BlockSpace& space) const;
+  EdgeBlock row(std::uint32_t row, BlockSpace& space) const { return rows(row, row + 1, space); }
+  /// The same for some rows of one block.
+  EdgeBlock rows(std::uint32_t first, std::uint32_t end, BlockSpace& space) const;
 
   /// Calls `visit(block)` in order for each block whose index is `wanted`. The disk fetches the
   /// next one meanwhile.

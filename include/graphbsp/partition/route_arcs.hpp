@@ -12,10 +12,11 @@
 namespace graphbsp {
 
 /// Collective. `produce(task, Buffer<A>& arcs)` is called from many threads, once for each task
-/// below `tasks`, and appends some thousands of arcs whose rows are internal numbers.
-template <class A, class Produce>
-void route_arcs(Communicator& comm, const Placement& placement, std::size_t tasks,
-                AdjacencyBuilder<A>& builder, Produce&& produce) {
+/// below `tasks`, and appends some thousands of arcs whose rows are internal numbers. They
+/// arrive at `builder.add`, an AdjacencyBuilder's or one like it.
+template <class A, class Builder, class Produce>
+void route_arcs(Communicator& comm, const Placement& placement, std::size_t tasks, Builder& builder,
+                Produce&& produce) {
   // Rounds grow with the ranks, so that messages stay long.
   const std::size_t affordable = memory::budget() / (16 * kMiB) + 1;
   const std::size_t round_tasks =

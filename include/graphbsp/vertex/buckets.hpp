@@ -1,0 +1,103 @@
+// Vertices that wait their turn by priority, as in delta-stepping. The lowest bucket on any rank
+// goes first.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <map>
+#include <utility>
+
+#include "graphbsp/core/parallel.hpp"
+#include "graphbsp/vertex/vertex_array.hpp"
+
+namespace graphbsp {
+
+/// `bucket_of(vertex)` is a std::uint64_t below UINT64_MAX. It may fall only when the vertex is
+/// added again; a bucket that has had its turn counts as the current one.
+template <class BucketOf>
+class Buckets {
+ public:
+  Buckets(const Graph& graph, BucketOf bucket_of)
+      : graph_(graph), bucket_of_(std::move(bucket_of)), members_(graph.local_count()) {}
+
+  /// Safe inside `for_each_vertex` for the vertex at hand.
+  void add(Vertex vertex) {
+    members_.set(raw(vertex));
+    file(parts_.mine(), vertex);
+  }
+  const Bitset& members() const { return members_; }
+
+  /// Collective. Turns to the lowest bucket that may hold a vertex; false if there is none.
+  bool advance() {
+    std::uint64_t lowest = kNone;
+    parts_.for_each([&](Part& part) { lowest = std::min(lowest, lowest_in(part)); });
+    lowest = graph_.comm().min(lowest);
+    if (lowest == kNone) return false;
+    const bool new_window = lowest / kWindow != current_ / kWindow;
+    current_ = lowest;
+    if (new_window) parts_.for_each([&](Part& part) { open_window(part); });
+    return true;
+  }
+
+  /// Moves this rank's vertices of the current bucket to `vertices`.
+  void take(Buffer<Vertex>& vertices) {
+    vertices.clear();
+    parts_.for_each([&](Part& part) {
+      Buffer<Vertex>& list = part.near[current_ % kWindow];
+      Vertex* out = vertices.extend(list.size());
+      for (const Vertex vertex : list) {
+        *out = vertex;
+        out += members_.test(raw(vertex));
+        members_.reset(raw(vertex));
+      }
+      vertices.truncate(out);
+      list.clear();
+      if (list.capacity() > kKeptEntries) list = {};
+    });
+  }
+
+ private:
+  static constexpr std::uint64_t kNone = UINT64_MAX;
+  static constexpr std::uint64_t kWindow = 256;
+  static constexpr std::size_t kKeptEntries = 4096;
+
+  /// An entry is never moved or erased when its vertex is added again. It is just ignored unless
+  /// the vertex is still a member.
+  struct Part {
+    std::array<Buffer<Vertex>, kWindow> near;     // the current window, by bucket
+    std::map<std::uint64_t, Buffer<Vertex>> far;  // later ones, by window
+  };
+
+  void file(Part& part, Vertex vertex) {
+    const std::uint64_t bucket = std::max<std::uint64_t>(current_, bucket_of_(vertex));
+    if (bucket / kWindow == current_ / kWindow) {
+      part.near[bucket % kWindow].push_back(vertex);
+    } else {
+      part.far[bucket / kWindow].push_back(vertex);
+    }
+  }
+
+  std::uint64_t lowest_in(const Part& part) const {
+    for (std::uint64_t i = current_ % kWindow; i < kWindow; ++i) {
+      if (!part.near[i].empty()) return current_ / kWindow * kWindow + i;
+    }
+    return part.far.empty() ? kNone : part.far.begin()->first * kWindow;
+  }
+
+  void open_window(Part& part) {
+    const auto window = part.far.extract(current_ / kWindow);
+    if (window.empty()) return;
+    for (const Vertex vertex : window.mapped()) {
+      if (members_.test(raw(vertex))) file(part, vertex);
+    }
+  }
+
+  const Graph& graph_;
+  BucketOf bucket_of_;
+  Bitset members_;
+  std::uint64_t current_ = 0;
+  PerThread<Part> parts_;
+};
+
+}  // namespace graphbsp

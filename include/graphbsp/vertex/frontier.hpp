@@ -1,0 +1,53 @@
+// The vertices that are awake. Work on it costs time in proportion to its size, not the graph's.
+#pragma once
+
+#include <cstdint>
+
+#include "graphbsp/core/parallel.hpp"
+#include "graphbsp/vertex/vertex_array.hpp"
+
+namespace graphbsp {
+
+class Frontier {
+ public:
+  /// Over all ranks.
+  struct Size {
+    std::uint64_t vertices = 0;
+    std::uint64_t edges = 0;  // that leave them
+  };
+
+  explicit Frontier(const Graph& graph) : graph_(graph), members_(graph.local_count()) {}
+
+  /// Safe inside `for_each_vertex` for the vertex at hand.
+  void add(Vertex vertex) {
+    if (contains(vertex)) return;
+    members_.set(raw(vertex));
+    Part& part = parts_.mine();
+    if (part.count++ < list_limit()) part.list.push_back(vertex);
+    part.edges += graph_.out_degree(vertex);
+  }
+  bool contains(Vertex vertex) const { return members_.test(raw(vertex)); }
+  const Bitset& members() const { return members_; }
+
+  /// Collective.
+  Size size() const;
+  /// Moves this rank's members to `vertices`, in no particular order.
+  void take(Buffer<Vertex>& vertices);
+  void clear();
+
+ private:
+  struct Part {
+    Buffer<Vertex> list;  // incomplete past list_limit()
+    std::uint64_t count = 0;
+    std::uint64_t edges = 0;
+  };
+
+  /// With more members than this, scanning the bits is as cheap as a list, and gives them in order.
+  std::size_t list_limit() const { return members_.words().size() / 4; }
+
+  const Graph& graph_;
+  Bitset members_;
+  PerThread<Part> parts_;
+};
+
+}  // namespace graphbsp

@@ -1,0 +1,298 @@
+// Applies an edge rule from the senders' side. Programs use it through Spread.
+//
+// Edges are expanded into a batch of offers, and a loop without branches sifts out those that their
+// targets want, so that its random reads overlap. Threads then hand the few that are left to the
+// thread that owns the target. Small steps stay on one thread.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <vector>
+
+#include "graphbsp/comm/exchange.hpp"
+#include "graphbsp/core/sort.hpp"
+#include "graphbsp/vertex/rows.hpp"
+#include "graphbsp/vertex/rule.hpp"
+#include "graphbsp/vertex/vertex_array.hpp"
+
+namespace graphbsp::detail {
+
+template <class Rule>
+class Push {
+  using Combine = typename Rule::Combine;
+  using Message = MessageOf<Rule>;
+
+ public:
+  Push(const Graph& graph, Rule& rule) : graph_(graph), rule_(rule), outbox_(graph.comm()) {
+    workers_.for_each([&](Worker& worker) { worker.for_thread.resize(workers_.size()); });
+  }
+
+  /// Collective. Sends from the vertices that `set.take` gives, and adds those that wake to `set`.
+  /// To `drain` is to go on so until this rank has none to take.
+  template <class Set>
+  void run(Set& set, bool drain) {
+    load(set);
+    for (bool more = true; more;) {
+      while (sending() && outgoing() < kRoundOffers) {
+        send_some(set);
+        if (drain && !sending()) load(set);
+      }
+      if (graph_.comm().size() == 1) return;
+      const auto receive = [&](int, std::span<const Offer> offers) { accept(offers, set); };
+      more = exchange(graph_.comm(), outbox_, receive, {.sum = {sending() ? 1U : 0U}}).sum[0] > 0;
+      workers_.for_each([&](Worker& worker) { worker.outgoing = 0; });
+    }
+  }
+
+ private:
+  static constexpr std::size_t kBatch = 512;
+  static constexpr std::size_t kRoundOffers = 1 << 16;
+  static constexpr std::size_t kTaskSenders = 128;
+  /// Below this, starting threads and moving cache lines between them costs more than it saves.
+  static constexpr std::size_t kParallelEdges = 16384;
+  static constexpr std::size_t kRowsAhead = 8;
+
+  struct Offer {
+    Message message;
+    std::uint32_t to;  // a number, and a slot once it is known to be local
+  };
+
+  struct Worker {
+    std::array<Offer, kBatch> batch;
+    std::array<Offer, kBatch> remote;
+    std::vector<Buffer<Offer>> for_thread;
+    std::size_t handed = 0;    // offers in for_thread
+    std::size_t outgoing = 0;  // offers in the outbox
+    std::uint64_t sent = 0;
+    Buffer<Offer> best;  // for ghosts, direct-mapped
+    BlockSpace edges;
+  };
+
+  bool sending() const { return next_sender_ < senders_.size(); }
+  std::size_t outgoing() {
+    std::size_t most = 0;
+    workers_.for_each([&](Worker& worker) { most = std::max(most, worker.outgoing); });
+    return most;
+  }
+
+  /// Every `send` is called before any `receive`.
+  template <class Set>
+  void load(Set& set) {
+    set.take(senders_);
+    next_sender_ = 0;
+    if (!at_hand(graph_.out_edges())) {
+      sort_keys({reinterpret_cast<std::uint32_t*>(senders_.data()), senders_.size()});
+    }
+    if constexpr (!SendsOwnNumber<Rule>) messages_.resize(senders_.size());
+    std::atomic<std::uint64_t> edges = 0;
+    parallel_ranges(senders_.size(), kParallelEdges / 8, [&](std::size_t begin, std::size_t end) {
+      std::uint64_t degrees = 0;
+      for (std::size_t i = begin; i < end; ++i) {
+        if constexpr (!SendsOwnNumber<Rule>) messages_[i] = rule_.send(senders_[i]);
+        degrees += graph_.out_degree(senders_[i]);
+      }
+      edges += degrees;
+    });
+    threaded_ = workers_.size() > 1 && edges >= kParallelEdges;
+    task_senders_ = std::clamp<std::size_t>(senders_.size() * kParallelEdges / 4 / (edges + 1), 1,
+                                            at_hand(graph_.out_edges()) ? kTaskSenders : SIZE_MAX);
+  }
+
+  template <class Set>
+  void send_some(Set& set) {
+    const auto send_tasks = [&](auto&& deliver) {
+      Worker& worker = workers_.mine();
+      while (std::max(worker.handed, worker.outgoing) < kRoundOffers) {
+        const std::size_t first = next_sender_.fetch_add(task_senders_, std::memory_order_relaxed);
+        if (first >= senders_.size()) return;
+        expand(worker, first, std::min(task_senders_, senders_.size() - first), deliver);
+      }
+    };
+    if (!threaded_) return send_tasks([&](std::span<const Offer> offers) { apply(offers, set); });
+    parallel_for(workers_.size(), [&](std::size_t) {
+      send_tasks([&](std::span<const Offer> offers) { hand_over(offers); });
+    });
+    apply_handed(set);
+  }
+
+  void expand(Worker& worker, std::size_t first, std::size_t count, auto& deliver) {
+    const Vertex* const senders = senders_.data() + first;
+    const auto row_at = [senders](std::size_t i) { return raw(senders[i]); };
+    Offer* const batch = worker.batch.data();
+    std::size_t filled = 0;
+    const auto flush = [&] {
+      if (graph_.comm().size() > 1) filled = post_remote(worker, filled);
+      deliver(sift({batch, std::exchange(filled, 0)}, batch));
+    };
+    const auto expand_rows = [&](const EdgeBlock& block, std::size_t begin, std::size_t end) {
+      with_weights<UsesWeights<Rule>>(block, [&](auto weight_of) {
+        for (std::size_t i = begin; i < std::min(end, begin + kRowsAhead); ++i) {
+          prefetch_row(block, row_at(i));
+        }
+        for (std::size_t i = begin; i < end; ++i) {
+          if (i + kRowsAhead < end) prefetch_row(block, row_at(i + kRowsAhead));
+          const Message message = message_of(first + i);
+          const std::uint32_t* const targets = block.neighbors;
+          for (std::size_t edge = block.begin(row_at(i)), last = block.end(row_at(i));;) {
+            const std::size_t stop = std::min(last, edge + kBatch - filled);
+            Offer* out = batch + filled;
+            filled += stop - edge;
+            for (; edge < stop; ++edge)
+              *out++ = {along(rule_, message, weight_of(edge)), targets[edge]};
+            if (edge == last) break;
+            flush();
+          }
+        }
+      });
+    };
+    for_each_stretch(graph_.out_edges(), count, row_at, worker.edges, expand_rows);
+    flush();
+  }
+
+  Message message_of(std::size_t sender) const {
+    if constexpr (SendsOwnNumber<Rule>) {
+      return graph_.number(senders_[sender]);
+    } else {
+      return messages_[sender];
+    }
+  }
+
+  static void prefetch_row(const EdgeBlock& block, std::uint32_t row) {
+    for (const std::uint32_t edge : {block.begin(row), block.end(row)}) {
+      __builtin_prefetch(block.neighbors + edge);
+      if constexpr (UsesWeights<Rule>) {
+        if (block.narrow_weights != nullptr) __builtin_prefetch(block.narrow_weights + edge);
+        if (block.wide_weights != nullptr) __builtin_prefetch(block.wide_weights + edge);
+      }
+    }
+  }
+
+  /// Moves the offers for other ranks from the batch to the outbox, and returns how many are left.
+  std::size_t post_remote(Worker& worker, std::size_t count) {
+    const std::uint32_t first = graph_.first_number();
+    const std::uint32_t owned = graph_.local_count();
+    Offer* local = worker.batch.data();
+    Offer* remote = worker.remote.data();
+    for (std::size_t i = 0; i < count; ++i) {
+      const Offer offer = worker.batch[i];
+      const bool is_local = offer.to - first < owned;
+      *local = *remote = offer;
+      local += is_local;
+      remote += !is_local;
+    }
+    std::span<Offer> leaving(worker.remote.data(), remote);
+    if constexpr (KeepsBest<Rule>) leaving = better_than_before(worker, leaving);
+    const std::span<Buffer<Offer>> lists = outbox_.lists();
+    for (const Offer& offer : leaving) {
+      lists[graph_.placement().owner(VertexNumber{offer.to})].push_back(offer);
+    }
+    worker.outgoing += leaving.size();
+    worker.sent += leaving.size();
+    return local - worker.batch.data();
+  }
+
+  /// The table is set up only once the traffic has shown that it will pay.
+  std::span<Offer> better_than_before(Worker& worker, std::span<Offer> offers) {
+    const std::size_t entries = std::bit_ceil(graph_.local_count() / workers_.size() / 2 + 1);
+    if (worker.best.empty()) {
+      const bool affordable = memory::available() / 4 > entries * sizeof(Offer) * workers_.size();
+      if (worker.sent < entries / 2 || !affordable) return offers;
+      worker.best.assign(entries, {Combine::identity(), raw(kNoNumber)});
+    }
+    Offer* const best = worker.best.data();
+    for (const Offer& offer : offers) __builtin_prefetch(&best[offer.to & (entries - 1)]);
+    Offer* out = offers.data();
+    for (const Offer offer : offers) {
+      Offer& before = best[offer.to & (entries - 1)];
+      const Message combined = Combine::combine(before.message, offer.message);
+      if (before.to == offer.to && std::memcmp(&combined, &before.message, sizeof combined) == 0) {
+        continue;
+      }
+      *out++ = before = offer;
+    }
+    return {offers.data(), out};
+  }
+
+  /// Copies the offers that are wanted to `kept`, with slots in place of numbers.
+  std::span<const Offer> sift(std::span<const Offer> offers, Offer* kept) const {
+    const std::uint32_t first = graph_.first_number();
+    Offer* out = kept;
+    for (const Offer offer : offers) {
+      *out = {offer.message, offer.to - first};
+      out += wants(rule_, Vertex{offer.to - first}, offer.message);
+    }
+    return {kept, out};
+  }
+
+  template <class Set>
+  void apply(std::span<const Offer> offers, Set& set) {
+    for (const Offer& offer : offers) {
+      if (rule_.receive(Vertex{offer.to}, offer.message)) set.add(Vertex{offer.to});
+    }
+  }
+
+  /// A thread owns runs of 512 slots, and so whole cache lines of a Bitset.
+  void hand_over(std::span<const Offer> offers) {
+    Worker& worker = workers_.mine();
+    const std::uint64_t threads = worker.for_thread.size();
+    for (const Offer& offer : offers) {
+      const std::uint32_t hash = (offer.to >> 9) * static_cast<std::uint32_t>(kGoldenRatio >> 32);
+      worker.for_thread[hash * threads >> 32].push_back(offer);
+    }
+    worker.handed += offers.size();
+  }
+
+  template <class Set>
+  void apply_handed(Set& set) {
+    parallel_for(workers_.size(), [&](std::size_t thread) {
+      Offer* const batch = workers_.mine().batch.data();
+      workers_.for_each([&](Worker& worker) {
+        Buffer<Offer>& offers = worker.for_thread[thread];
+        for (std::size_t done = 0; done < offers.size(); done += kBatch) {
+          // Sifting again fetches the targets' lines into this core's cache, many at a time.
+          const std::size_t count = std::min(kBatch, offers.size() - done);
+          Offer* out = batch;
+          for (const Offer& offer : offers.span().subspan(done, count)) {
+            *out = offer;
+            out += wants(rule_, Vertex{offer.to}, offer.message);
+          }
+          apply({batch, out}, set);
+        }
+        offers.clear();
+      });
+    });
+    workers_.for_each([](Worker& worker) { worker.handed = 0; });
+  }
+
+  /// Takes in offers from another rank.
+  template <class Set>
+  void accept(std::span<const Offer> offers, Set& set) {
+    const auto wanted = [&](std::size_t begin) {
+      return sift(offers.subspan(begin, std::min(kBatch, offers.size() - begin)),
+                  workers_.mine().batch.data());
+    };
+    if (workers_.size() == 1 || offers.size() < kParallelEdges) {
+      for (std::size_t begin = 0; begin < offers.size(); begin += kBatch) apply(wanted(begin), set);
+      return;
+    }
+    parallel_ranges(offers.size(), kBatch,
+                    [&](std::size_t begin, std::size_t) { hand_over(wanted(begin)); });
+    apply_handed(set);
+  }
+
+  const Graph& graph_;
+  Rule& rule_;
+  Buffer<Vertex> senders_;
+  Buffer<Message> messages_;  // beside senders_
+  std::atomic<std::size_t> next_sender_ = 0;
+  std::size_t task_senders_ = 1;
+  bool threaded_ = false;
+  PerThread<Worker> workers_;
+  Outbox<Offer> outbox_;
+};
+
+}  // namespace graphbsp::detail

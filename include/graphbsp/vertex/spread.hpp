@@ -1,0 +1,77 @@
+// One superstep of an edge rule (rule.hpp), by push or by pull, whichever is faster. Every call is
+// collective.
+#pragma once
+
+#include "graphbsp/vertex/buckets.hpp"
+#include "graphbsp/vertex/engine.hpp"
+#include "graphbsp/vertex/frontier.hpp"
+#include "graphbsp/vertex/pull.hpp"
+#include "graphbsp/vertex/push.hpp"
+#include "graphbsp/vertex/rule.hpp"
+
+namespace graphbsp {
+
+template <EdgeRule Rule>
+class Spread {
+  static constexpr bool kCanPush = OrderFree<typename Rule::Combine>;
+
+ public:
+  /// Keeps a reference to the rule, which may change between supersteps.
+  Spread(VertexEngine& engine, Rule& rule)
+      : engine_(engine), pull_(engine, rule), push_(engine.graph(), rule) {}
+
+  /// Every vertex sends, and then every vertex receives once: the combination of its messages, or
+  /// the identity if it has no in-edge.
+  void from_all() { pull_.from_all(); }
+
+  /// The frontier's vertices send, and those that wake take their place. Returns whether any did.
+  /// Under an order-free combiner, a vertex may receive its messages in several parts.
+  bool from(Frontier& frontier) {
+    if (!kCanPush || pull_pays(size_ ? *size_ : frontier.size())) {
+      pull_.from(frontier);
+    } else if constexpr (kCanPush) {
+      push_.run(frontier, false);
+    }
+    size_ = frontier.size();
+    if (size_->vertices > 0) return true;
+    size_.reset();
+    edges_sent_ = 0;
+    return false;
+  }
+
+  /// The current bucket's vertices send, and so do those that wake into it on the same rank; then
+  /// the lowest bucket becomes the current one. Returns whether there is one. The rule must reach
+  /// the same end in whatever order vertices send.
+  template <class BucketOf>
+  bool from(Buckets<BucketOf>& buckets) {
+    static_assert(kCanPush, "buckets need an order-free combiner");
+    push_.run(buckets, true);
+    return buckets.advance();
+  }
+
+ private:
+  /// A search's pull stops early, so it pays once the frontier has this share of the edges that
+  /// are left. It also scans every vertex, which a frontier with too few edges cannot pay for.
+  static constexpr std::uint64_t kSearchEdgeShare = 12;
+  static constexpr std::uint64_t kSearchVertexShare = 4;
+
+  bool pull_pays(const Frontier::Size& size) {
+    const GraphFacts& facts = engine_.graph().facts();
+    if constexpr (SendsOwnNumber<Rule>) {
+      edges_sent_ = std::min(facts.edges, edges_sent_ + size.edges);
+      return size.edges > (facts.edges - edges_sent_) / kSearchEdgeShare &&
+             size.edges > facts.vertices / kSearchVertexShare &&
+             engine_.graph().out_edges().residence() == Residence::kMemory;
+    } else {
+      return size.edges > facts.edges / 2 && engine_.has_in_edges(UsesWeights<Rule>);
+    }
+  }
+
+  VertexEngine& engine_;
+  detail::Pull<Rule> pull_;
+  detail::Push<Rule> push_;
+  std::optional<Frontier::Size> size_;  // after the last superstep; only a guide to the direction
+  std::uint64_t edges_sent_ = 0;
+};
+
+}  // namespace graphbsp

@@ -1,0 +1,71 @@
+#include "graphbsp/vertex/ghosts.hpp"
+
+#include <utility>
+
+namespace graphbsp {
+namespace {
+
+/// Sets the bits of `words` in `into`, from bit `first` on.
+void merge_bits(std::span<const std::uint64_t> words, std::uint64_t first, Bitset& into) {
+  std::uint64_t* const out = into.words().data() + first / 64;
+  const int shift = static_cast<int>(first % 64);
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    out[i] |= words[i] << shift;
+    const std::uint64_t spilled = words[i] >> 1 >> (63 - shift);
+    if (spilled != 0) out[i + 1] |= spilled;
+  }
+}
+
+}  // namespace
+
+Ghosts::Ghosts(const Graph& graph, Buffer<std::uint32_t> numbers)
+    : graph_(&graph), numbers_(std::move(numbers)), first_slot_{0} {
+  Communicator& comm = graph.comm();
+  std::vector<Parcel> parcels;
+  const std::uint32_t* begin = numbers_.begin();
+  for (int rank = 0; rank < comm.size(); ++rank) {
+    const std::uint32_t* const end = std::lower_bound(begin, std::as_const(numbers_).end(),
+                                                      graph.placement().numbers().end(rank));
+    parcels.push_back({rank, std::as_bytes(std::span(begin, end))});
+    first_slot_.push_back(first_slot_.back() +
+                          (rank == comm.rank() ? graph.local_count() : end - begin));
+    begin = end;
+  }
+  below_ = first_slot_[comm.rank()];
+
+  exchange_into(comm, parcels, mirrors_);
+  for (Vertex& mirror : mirrors_.records) mirror = graph.local(VertexNumber{raw(mirror)});
+  for (int rank = 0; rank < comm.size(); ++rank) {
+    most_mirrors_ = std::max(most_mirrors_, mirrors_.from(rank).size());
+  }
+  most_mirrors_ = comm.max(most_mirrors_);
+}
+
+Bitset Ghosts::share(const Bitset& owned) const {
+  Communicator& comm = graph_->comm();
+  Bitset slots(slot_count());
+  merge_bits(owned.words(), below_, slots);
+
+  std::vector<Buffer<std::uint64_t>> packed(comm.size());
+  std::vector<Parcel> parcels(comm.size());
+  parallel_for(comm.size(), [&](std::size_t rank) {
+    const std::span<const Vertex> mirrors = mirrors_.from(static_cast<int>(rank));
+    packed[rank].reserve(Bitset::words_for(mirrors.size()));
+    for (std::size_t first = 0; first < mirrors.size(); first += 64) {
+      std::uint64_t word = 0;
+      for (std::size_t i = std::min(mirrors.size(), first + 64); i-- > first;) {
+        word = 2 * word + static_cast<std::uint64_t>(owned.test(raw(mirrors[i])));
+      }
+      packed[rank].push_back(word);
+    }
+    parcels[rank] = {static_cast<int>(rank), std::as_bytes(packed[rank].span())};
+  });
+  std::vector<std::uint64_t> next_slot(first_slot_.begin(), first_slot_.end());
+  exchange<std::uint64_t>(comm, parcels, [&](int owner, std::span<const std::uint64_t> words) {
+    merge_bits(words, next_slot[owner], slots);
+    next_slot[owner] += 64 * words.size();
+  });
+  return slots;
+}
+
+}  // namespace graphbsp
