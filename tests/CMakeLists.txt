@@ -8,6 +8,12 @@ add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC graphbsp_cli GTest::gmock HDF5::HDF5)
 
+set(GRAPHBSP_TEST_DATA ${PROJECT_SOURCE_DIR}/../shared/data
+  CACHE PATH "Real graphs; the tests that read them skip where they are absent")
+set_property(SOURCE support/program.cpp PROPERTY COMPILE_DEFINITIONS
+  GRAPHBSP_TEST_DATA="${GRAPHBSP_TEST_DATA}" GRAPHBSP_MPIEXEC="${MPIEXEC_EXECUTABLE}"
+  GRAPHBSP_BUILD_FOLDER="${PROJECT_BINARY_DIR}" GRAPHBSP_SOURCES="${PROJECT_SOURCE_DIR}")
+
 set(mpi_environment
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
   OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none
@@ -21,6 +27,9 @@ foreach(source IN LISTS test_sources)
   string(REGEX REPLACE "^(.*)/(.*)_test.cpp$" "\\1_\\2" name ${source})
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE test_support)
+  if(source MATCHES "^cli/")
+    add_dependencies(${name} graphbsp)
+  endif()
   if(source MATCHES "^ranks/")
     foreach(ranks 1 2 3 8)
       add_test(NAME ${name}_${ranks}

@@ -98,12 +98,20 @@ std::size_t available() { return budget() - std::min(budget(), in_use()); }
 std::size_t resident() { return status_field("VmRSS:"); }
 std::size_t peak_resident() { return status_field("VmHWM:"); }
 
+std::size_t limit_for(std::size_t array_bytes) {
+  const std::size_t fixed = overhead_bytes - std::min(overhead_bytes, limit() / kUnchargedShare);
+  const std::size_t needed = fixed + array_bytes;
+  // The last term outweighs the rounding in a message, and the start-up's own variation.
+  return needed + needed / (kUnchargedShare - 1) + std::max(2 * kMiB, needed / 20);
+}
+
+Error shortage(std::size_t array_bytes) {
+  return failure("this run needs at least {} a rank and has {}: raise --memory or add ranks",
+                 format_bytes(limit_for(array_bytes)), format_bytes(resident_limit));
+}
+
 void require(std::size_t bytes) {
-  if (bytes <= available()) return;
-  const std::size_t needed = overhead_bytes + in_use() + bytes;
-  const std::size_t with_share = needed + (needed - resident_limit) / (kUnchargedShare - 1);
-  throw failure("this run needs at least {} a rank and has {}: raise --memory or add ranks",
-                format_bytes(with_share + kMiB), format_bytes(resident_limit));
+  if (bytes > available()) throw shortage(in_use() + bytes);
 }
 
 std::size_t round_up(std::size_t bytes) {

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <string>
 
+#include "graphbsp/core/error.hpp"
+
 namespace graphbsp {
 
 inline constexpr std::size_t kKiB = std::size_t{1} << 10;
@@ -31,6 +33,9 @@ std::size_t available();
 
 /// Throws the error that says how large --memory must be, unless `bytes` more are available.
 void require(std::size_t bytes);
+/// The limit that leaves `array_bytes` for arrays, and the error that asks for it.
+std::size_t limit_for(std::size_t array_bytes);
+Error shortage(std::size_t array_bytes);
 
 std::size_t resident();
 std::size_t peak_resident();

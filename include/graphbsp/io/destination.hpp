@@ -1,0 +1,19 @@
+// Where a result goes, and in what form.
+#pragma once
+
+#include <filesystem>
+
+namespace graphbsp {
+
+enum class ResultFormat { kHdf5, kTsv, kDrunkardMob };
+
+/// HDF5 for the endings .h5 and .hdf5, else TSV.
+ResultFormat format_for(const std::filesystem::path& path);
+
+struct Destination {
+  std::filesystem::path path{};  // "-" is standard output
+  ResultFormat format = format_for(path);
+  bool overwrite = true;
+};
+
+}  // namespace graphbsp

@@ -1,0 +1,30 @@
+#include "graphbsp/jobs/registry.hpp"
+
+#include "graphbsp/core/error.hpp"
+
+// jobs/NAME.cpp defines make_NAME_job().
+#define JOB(name)                           \
+  std::unique_ptr<Job> make_##name##_job(); \
+  jobs.push_back(make_##name##_job())
+
+namespace graphbsp {
+
+std::vector<std::unique_ptr<Job>> all_jobs() {
+  std::vector<std::unique_ptr<Job>> jobs;
+  // Walks
+
+  // Vertex programs
+
+  // Graphs
+
+  return jobs;
+}
+
+std::unique_ptr<Job> make_job(std::string_view name) {
+  for (std::unique_ptr<Job>& job : all_jobs()) {
+    if (job->info().name == name) return std::move(job);
+  }
+  throw bad_input("there is no job '{}'; see --help", name);
+}
+
+}  // namespace graphbsp

@@ -1,0 +1,175 @@
+#include "src/checkpoint/checkpoints.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+#include <fstream>
+#include <numeric>
+#include <set>
+#include <sstream>
+
+#include "graphbsp/core/checksum.hpp"
+#include "graphbsp/core/error.hpp"
+#include "src/checkpoint/state_file.hpp"
+
+namespace graphbsp {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr const char* kManifest = "manifest";
+constexpr const char* kUncommitted = "uncommitted";
+constexpr const char* kState = "state";
+
+std::string contents_of(const fs::path& path) {
+  std::ostringstream text;
+  text << std::ifstream(path).rdbuf();
+  return text.str();
+}
+
+}  // namespace
+
+void check_checkpoint_folder(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (!error && access(folder.c_str(), W_OK | X_OK) == 0) return;
+  throw bad_input("cannot write checkpoints to {}: {}", folder.string(),
+                  error ? error.message() : std::strerror(errno));
+}
+
+Checkpoints::Checkpoints(const Graph& graph, fs::path folder, std::string prefix, Identity identity)
+    : graph_(graph),
+      folder_(std::move(folder)),
+      prefix_(std::move(prefix)),
+      identity_(std::move(identity)) {
+  const fs::path lock = folder_ / (prefix_ + ".lock");
+  if (graph.comm().is_root()) {
+    check_checkpoint_folder(folder_);
+    claim_.emplace(lock, "checkpoints to " + folder_.string());
+  }
+  graph.comm().barrier();
+  if (!fs::exists(lock)) {
+    throw bad_input("rank {} cannot see {}: put --checkpoint on a file system that all nodes share",
+                    graph.comm().rank(), folder_.string());
+  }
+  read_manifests();
+  find_newest();
+}
+
+fs::path Checkpoints::path_of(std::uint64_t generation, const char* ending) const {
+  return folder_ / fmt::format("{}.{}.{}", prefix_, generation, ending);
+}
+
+std::vector<std::uint64_t> Checkpoints::generations_on_disk() const {
+  std::set<std::uint64_t> generations;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
+    const std::string name = entry.path().filename();
+    if (!name.starts_with(prefix_ + ".")) continue;
+    std::uint64_t generation = 0;
+    std::from_chars(&name[prefix_.size() + 1], name.data() + name.size(), generation);
+    if (generation > 0) generations.insert(generation);
+  }
+  return {generations.begin(), generations.end()};
+}
+
+void Checkpoints::read_manifests() {
+  Communicator& comm = graph_.comm();
+  std::vector<std::uint64_t> generations;
+  if (comm.is_root()) generations = generations_on_disk();
+  last_generation_ = comm.max(generations.empty() ? 0 : generations.back());
+  std::erase_if(generations, [&](std::uint64_t g) { return !fs::exists(path_of(g, kManifest)); });
+
+  for (std::size_t i = 0; comm.any(i < generations.size()); ++i) {
+    const std::optional<Manifest> manifest = Manifest::parse(
+        comm.broadcast(comm.is_root() ? contents_of(path_of(generations[i], kManifest)) : ""));
+    if (!manifest) {
+      ++damaged_;
+      continue;
+    }
+    if (manifest->version != Manifest::kVersion) {
+      throw bad_input("the checkpoint in {} has format {}, which needs a later graphbsp",
+                      folder_.string(), manifest->version);
+    }
+    if (const std::string other = difference(manifest->identity, identity_); !other.empty()) {
+      throw bad_input("the checkpoint in {} is of a run with {}: remove it, or name another folder",
+                      folder_.string(), other);
+    }
+    older_.push_back(*manifest);
+  }
+}
+
+bool Checkpoints::is_whole(const Manifest& manifest) {
+  Communicator& comm = graph_.comm();
+  const fs::path path = path_of(manifest.generation, kState);
+  const std::uint64_t bytes = std::reduce(manifest.sections.begin(), manifest.sections.end());
+  std::error_code ignored;
+  if (comm.any(fs::file_size(path, ignored) != bytes)) return false;
+  const File file(path, File::Mode::kRead);
+  return comm.sum(checksum_share(file, 0, bytes, comm.rank(), comm.size())) ==
+         manifest.state_checksum;
+}
+
+void Checkpoints::find_newest() {
+  for (newest_.reset(); !newest_ && !older_.empty(); older_.pop_back()) {
+    if (is_whole(older_.back())) {
+      newest_ = older_.back();
+    } else {
+      ++damaged_;
+    }
+  }
+}
+
+void Checkpoints::fall_back() {
+  ++damaged_;
+  find_newest();
+}
+
+void Checkpoints::restore(const State& state) {
+  read_state(graph_, state, File(path_of(newest_->generation, kState), File::Mode::kRead),
+             *newest_);
+}
+
+void Checkpoints::save(const State& state, std::uint64_t loop, std::uint64_t supersteps) {
+  Communicator& comm = graph_.comm();
+  Manifest manifest;
+  manifest.generation = ++last_generation_;
+  manifest.loop = loop;
+  manifest.supersteps = supersteps;
+  manifest.identity = identity_;
+  const fs::path path = path_of(manifest.generation, kState);
+  if (comm.is_root()) const File made(path, File::Mode::kCreate);
+  comm.barrier();
+  write_state(graph_, state, File(path, File::Mode::kUpdate), manifest);
+
+  if (comm.is_root()) {
+    const std::string text = manifest.text();
+    const File file(path_of(manifest.generation, kUncommitted), File::Mode::kCreate);
+    file.write(0, std::as_bytes(std::span(text)));
+    file.sync();
+    fs::rename(file.name(), path_of(manifest.generation, kManifest));
+    fsync(File(folder_, File::Mode::kRead).descriptor());  // not every file system can
+    remove_except({manifest.generation, newest_ ? newest_->generation : 0});
+  }
+  comm.barrier();
+  newest_ = manifest;
+}
+
+void Checkpoints::remove_except(const std::vector<std::uint64_t>& kept) const {
+  for (const std::uint64_t generation : generations_on_disk()) {
+    if (std::ranges::count(kept, generation) > 0) continue;
+    for (const char* ending : {kManifest, kUncommitted, kState}) {
+      unlink(path_of(generation, ending).c_str());
+    }
+  }
+}
+
+void Checkpoints::remove_all() {
+  if (!graph_.comm().is_root()) return;
+  remove_except({});
+  unlink(rows_path().c_str());
+  claim_.reset();
+}
+
+}  // namespace graphbsp

@@ -1,0 +1,64 @@
+#include "src/checkpoint/manifest.hpp"
+
+#include <fmt/core.h>
+
+#include <iomanip>
+#include <sstream>
+
+#include "graphbsp/core/checksum.hpp"
+
+namespace graphbsp {
+namespace {
+
+std::string sealed(const std::string& body) {
+  return fmt::format("{}checksum {}\n", body, checksum_at(0, std::as_bytes(std::span(body))));
+}
+
+}  // namespace
+
+std::string Manifest::text() const {
+  std::ostringstream out;
+  out << fmt::format("graphbsp-checkpoint {}\ngeneration {}\nloop {}\nsupersteps {}\nstate {}\n",
+                     version, generation, loop, supersteps, state_checksum);
+  for (const std::uint64_t bytes : sections) out << fmt::format("section {}\n", bytes);
+  for (const auto& [key, value] : identity) {
+    out << "of " << std::quoted(key) << ' ' << std::quoted(value) << '\n';
+  }
+  return sealed(out.str());
+}
+
+std::optional<Manifest> Manifest::parse(const std::string& text) {
+  const std::string body = text.substr(0, text.rfind("checksum "));
+  if (text != sealed(body)) return std::nullopt;
+  Manifest manifest;
+  std::istringstream in(body);
+  for (std::string word; manifest.version == kVersion && in >> word;) {
+    if (word == "graphbsp-checkpoint") in >> manifest.version;
+    if (word == "generation") in >> manifest.generation;
+    if (word == "loop") in >> manifest.loop;
+    if (word == "supersteps") in >> manifest.supersteps;
+    if (word == "state") in >> manifest.state_checksum;
+    if (word == "section") in >> manifest.sections.emplace_back();
+    if (std::string key; word == "of" && in >> std::quoted(key)) {
+      in >> std::quoted(manifest.identity[key]);
+    }
+  }
+  return manifest;
+}
+
+std::string difference(const Identity& theirs, const Identity& ours) {
+  const auto entry = [](const Identity& identity, const std::string& key) {
+    return identity.contains(key) ? key + " " + identity.at(key) : "no " + key;
+  };
+  std::vector<std::string> keys{"job", "graph"};  // these explain any other difference
+  for (const Identity* identity : {&theirs, &ours}) {
+    for (const auto& [key, value] : *identity) keys.push_back(key);
+  }
+  for (const std::string& key : keys) {
+    if (entry(theirs, key) == entry(ours, key)) continue;
+    return fmt::format("{}, and this run has {}", entry(theirs, key), entry(ours, key));
+  }
+  return {};
+}
+
+}  // namespace graphbsp

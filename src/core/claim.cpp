@@ -1,0 +1,65 @@
+#include "graphbsp/core/claim.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <cstring>
+
+#include "graphbsp/core/error.hpp"
+
+namespace graphbsp {
+namespace {
+
+std::array<std::atomic<const char*>, 4> held{};
+
+void replace_held(const char* before, const char* after) {
+  for (std::atomic<const char*>& slot : held) {
+    if (const char* expected = before; slot.compare_exchange_strong(expected, after)) return;
+  }
+}
+
+}  // namespace
+
+Claim::Claim(std::filesystem::path path, const std::string& purpose)
+    : path_(std::move(path)),
+      descriptor_(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666)) {
+  if (descriptor_ < 0) throw bad_input("cannot write {}: {}", purpose, std::strerror(errno));
+  struct flock whole {};
+  whole.l_type = F_WRLCK;
+  // Any other failure means a file system without locks, which is no reason to stop.
+  const bool locked = fcntl(descriptor_, F_OFD_SETLK, &whole) != 0 && errno == EAGAIN;
+  struct stat opened {};
+  struct stat named {};
+  if (locked || fstat(descriptor_, &opened) != 0 || stat(path_.c_str(), &named) != 0 ||
+      opened.st_ino != named.st_ino || ftruncate(descriptor_, 0) != 0) {
+    close(descriptor_);
+    throw bad_input("another run is writing {}", purpose);
+  }
+  replace_held(nullptr, path_.c_str());
+}
+
+Claim::~Claim() {
+  if (!path_.empty()) {
+    replace_held(path_.c_str(), nullptr);
+    unlink(path_.c_str());
+  }
+  close(descriptor_);
+}
+
+void Claim::rename_to(const std::filesystem::path& target) {
+  replace_held(path_.c_str(), nullptr);
+  std::filesystem::rename(path_, target);
+  path_.clear();
+}
+
+void Claim::remove_all() {
+  for (std::atomic<const char*>& slot : held) {
+    if (const char* path = slot.exchange(nullptr)) unlink(path);
+  }
+}
+
+}  // namespace graphbsp

@@ -1,0 +1,161 @@
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+
+#include "graphbsp/core/file.hpp"
+#include "src/io/hdf5_handle.hpp"
+
+namespace graphbsp::hdf5 {
+namespace {
+
+Check reading(const std::string& file, const std::string& what) {
+  return Check(bad_input("cannot read {} in {}: it is missing or damaged", what, file));
+}
+
+/// `fetch(type, into)` reads `count` elements that are stored as `stored`.
+template <class T, class Fetch>
+std::vector<T> read_values(hid_t stored, std::size_t count, Fetch&& fetch) {
+  std::vector<T> values(count);
+  if (count == 0) return values;
+  if constexpr (!std::is_same_v<T, std::string>) {
+    fetch(native_type<T>(), values.data());
+  } else if (H5Tis_variable_str(stored) > 0) {
+    std::vector<char*> texts(count);
+    fetch(stored, texts.data());
+    for (std::size_t i = 0; i < count; ++i) {
+      if (texts[i] != nullptr) values[i] = texts[i];
+      H5free_memory(texts[i]);
+    }
+  } else {
+    const std::size_t width = H5Tget_size(stored);
+    std::string padded(count * width, '\0');
+    fetch(stored, padded.data());
+    for (std::size_t i = 0; i < count; ++i) {
+      values[i].assign(&padded[i * width], strnlen(&padded[i * width], width));
+    }
+  }
+  return values;
+}
+
+Attribute read_attribute(const Check& check, hid_t attribute) {
+  const Handle type = check.own(H5Aget_type(attribute));
+  const Handle space = check.own(H5Aget_space(attribute));
+  const std::size_t count = check(H5Sget_simple_extent_npoints(space));
+  const bool list = H5Sget_simple_extent_type(space) != H5S_SCALAR;
+  const auto fetch = [&](hid_t as, void* into) { check(H5Aread(attribute, as, into)); };
+  const H5T_class_t kind = H5Tget_class(type);
+  if (kind == H5T_STRING) {
+    std::vector<std::string> texts = read_values<std::string>(type, count, fetch);
+    return list ? Attribute(texts) : Attribute(texts[0]);
+  }
+  if (list) return read_values<double>(type, count, fetch);
+  if (kind == H5T_FLOAT) return read_values<double>(type, 1, fetch)[0];
+  if (H5Tget_sign(type) == H5T_SGN_NONE) return read_values<std::uint64_t>(type, 1, fetch)[0];
+  return read_values<std::int64_t>(type, 1, fetch)[0];
+}
+
+template <class Info>
+herr_t collect_name(hid_t /*place*/, const char* name, const Info* /*info*/, void* names) {
+  static_cast<std::vector<std::string>*>(names)->emplace_back(name);
+  return 0;
+}
+
+}  // namespace
+
+bool is_hdf5(const std::filesystem::path& path) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return false;
+  std::string signature(8, '\0');
+  std::ifstream(path).read(signature.data(), std::ssize(signature));
+  return signature == "\211HDF\r\n\032\n";
+}
+
+Reader::Reader(const std::filesystem::path& path) : name_(path.string()) {
+  const File readable(path, File::Mode::kRead);  // says why, if it is not
+  const Check check(is_hdf5(path) ? bad_input("{} is cut short or damaged", name_)
+                                  : bad_input("{} is not an HDF5 file", name_));
+  file_ = check(H5Fopen(path.c_str(), H5F_ACC_RDONLY, file_access()));
+}
+
+Reader::~Reader() { H5Fclose(file_); }
+
+Attributes Reader::attributes() const {
+  const Check check = reading(name_, "the attributes");
+  std::vector<std::string> names;
+  check(H5Aiterate2(file_, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, collect_name, &names));
+  Attributes all;
+  for (const std::string& name : names) {
+    const Handle attribute = check.own(H5Aopen(file_, name.c_str(), H5P_DEFAULT));
+    const H5T_class_t kind = H5Tget_class(check.own(H5Aget_type(attribute)));
+    if (kind != H5T_STRING && kind != H5T_FLOAT && kind != H5T_INTEGER) continue;
+    all[name] = read_attribute(check, attribute);
+  }
+  return all;
+}
+
+std::vector<std::string> Reader::dataset_names() const {
+  const Check check = reading(name_, "the datasets");
+  std::vector<std::string> names;
+  check(H5Literate(file_, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect_name, &names));
+  std::erase_if(names, [&](const std::string& name) { return !has(name); });
+  return names;
+}
+
+bool Reader::has(const std::string& dataset) const {
+  const Check check = reading(name_, dataset);
+  if (H5Lexists(file_, dataset.c_str(), H5P_DEFAULT) <= 0) return false;
+  return H5Iget_type(check.own(H5Oopen(file_, dataset.c_str(), H5P_DEFAULT))) == H5I_DATASET;
+}
+
+Dataset Reader::describe(const std::string& dataset) const {
+  const Check check = reading(name_, dataset);
+  const Handle opened = check.own(H5Dopen2(file_, dataset.c_str(), H5P_DEFAULT));
+  const Handle space = check.own(H5Dget_space(opened));
+  const Handle type = check.own(H5Dget_type(opened));
+  std::vector<hsize_t> sizes(check(H5Sget_simple_extent_ndims(space) - 1) + 1);  // no scalars
+  check(H5Sget_simple_extent_dims(space, sizes.data(), nullptr));
+  const haddr_t offset = H5Dget_offset(opened);
+
+  Dataset found{dataset, Type::kText, {sizes.begin(), sizes.end()}};
+  found.offset = offset == HADDR_UNDEF ? 0 : offset;
+  if (H5Tget_class(type) == H5T_STRING) {
+    found.text_width = H5Tis_variable_str(type) > 0 ? 0 : H5Tget_size(type);
+    return found;
+  }
+  for (int number = 0; Type{number} != Type::kText; ++number) {
+    found.type = Type{number};
+    if (H5Tequal(type, stored_type(found.type)) > 0) return found;
+  }
+  throw bad_input("{} in {} has a type that graphbsp does not write", dataset, name_);
+}
+
+template <class T>
+std::vector<T> Reader::read(const std::string& dataset, std::uint64_t first_row,
+                            std::uint64_t max_rows) const {
+  const std::vector<std::uint64_t> shape = describe(dataset).shape;
+  const Check check = reading(name_, dataset);
+  std::vector<hsize_t> start(shape.size());
+  std::vector<hsize_t> sizes(shape.begin(), shape.end());
+  start[0] = std::min(first_row, shape[0]);
+  sizes[0] = std::min<std::uint64_t>(max_rows, shape[0] - start[0]);
+  const Handle wanted =
+      check.own(H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
+  const Handle opened = check.own(H5Dopen2(file_, dataset.c_str(), H5P_DEFAULT));
+  const Handle space = check.own(H5Dget_space(opened));
+  return read_values<T>(
+      check.own(H5Dget_type(opened)), H5Sget_simple_extent_npoints(wanted),
+      [&](hid_t as, void* into) {
+        check(H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, sizes.data(),
+                                  nullptr));
+        check(H5Dread(opened, as, wanted, space, H5P_DEFAULT, into));
+      });
+}
+
+using Row = std::uint64_t;
+template std::vector<std::int64_t> Reader::read(const std::string&, Row, Row) const;
+template std::vector<std::uint64_t> Reader::read(const std::string&, Row, Row) const;
+template std::vector<float> Reader::read(const std::string&, Row, Row) const;
+template std::vector<double> Reader::read(const std::string&, Row, Row) const;
+template std::vector<std::string> Reader::read(const std::string&, Row, Row) const;
+
+}  // namespace graphbsp::hdf5

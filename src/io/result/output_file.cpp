@@ -1,0 +1,152 @@
+#include "src/io/result/output_file.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <boost/algorithm/string/case_conv.hpp>
+#include <cstring>
+
+#include "graphbsp/core/checksum.hpp"
+#include "graphbsp/core/error.hpp"
+
+namespace graphbsp {
+namespace fs = std::filesystem;
+namespace {
+
+bool is_standard_output(const fs::path& path) { return path == "-" || path == "/dev/stdout"; }
+
+Error unwritable(const fs::path& path) {
+  return bad_input("cannot write {}: {}", path.string(), std::strerror(errno));
+}
+
+void refuse_existing(const Destination& destination) {
+  if (destination.overwrite || !fs::exists(destination.path)) return;
+  throw bad_input("{} exists already: name it with --output to replace it",
+                  destination.path.string());
+}
+
+/// Through links, even dangling ones, so that a result lands where the link points.
+fs::path followed(fs::path path) {
+  constexpr int kMaxLinks = 40;
+  std::error_code ignored;
+  for (int link = 0; link < kMaxLinks && fs::is_symlink(path, ignored); ++link) {
+    path = path.parent_path() / fs::read_symlink(path);
+  }
+  return path;
+}
+
+}  // namespace
+
+ResultFormat format_for(const fs::path& path) {
+  const std::string ending = boost::to_lower_copy(path.extension().string());
+  return ending == ".h5" || ending == ".hdf5" ? ResultFormat::kHdf5 : ResultFormat::kTsv;
+}
+
+bool is_stream(const fs::path& path) {
+  std::error_code ignored;
+  return is_standard_output(path) || fs::is_other(path, ignored);
+}
+
+OutputFile::OutputFile(Communicator& comm, const Destination& destination)
+    : comm_(comm),
+      destination_(destination),
+      streaming_(comm.any(comm.is_root() && is_stream(destination.path))) {
+  const fs::path& path = destination.path;
+  if (streaming_) {
+    if (destination.format == ResultFormat::kHdf5) {
+      throw bad_input("HDF5 needs a regular file, and {} is none", path.string());
+    }
+    if (!comm.is_root()) return;
+    stream_ = is_standard_output(path) ? dup(STDOUT_FILENO) : open(path.c_str(), O_WRONLY);
+    if (stream_ < 0) throw unwritable(path);
+    return;
+  }
+  if (comm.is_root()) claim_temporary();
+  working_ = comm.broadcast(temporary_ ? temporary_->path().string() : "");
+  if (!fs::exists(working_)) {
+    throw bad_input("rank {} cannot see {}: put the output on a file system that all nodes share",
+                    comm.rank(), path.string());
+  }
+  file_.emplace(working_, File::Mode::kUpdate);
+  comm.barrier();
+}
+
+OutputFile::~OutputFile() {
+  if (stream_ >= 0) close(stream_);
+}
+
+void OutputFile::claim_temporary() {
+  const fs::path& path = destination_.path;
+  const fs::path target = followed(path);
+  std::error_code ignored;
+  if (fs::is_directory(target, ignored) || !target.has_filename()) {
+    throw bad_input("the output {} is a folder: name a file", path.string());
+  }
+  if (access(target.c_str(), W_OK) != 0 && errno != ENOENT) throw unwritable(path);
+  refuse_existing(destination_);
+
+  temporary_.emplace(target.parent_path() / ("." + target.filename().string() + ".partial"),
+                     path.string());
+  if (fs::exists(target)) {  // a private result stays private
+    fs::permissions(temporary_->path(), fs::status(target).permissions() | fs::perms::owner_write,
+                    ignored);
+  }
+}
+
+void OutputFile::work_in(const fs::path& path) {
+  if (streaming_) throw bad_input("rows that go to a stream cannot be kept in a checkpoint");
+  if (comm_.is_root() && !fs::exists(path)) file_.emplace(path, File::Mode::kCreate);
+  comm_.barrier();
+  file_.emplace(path, File::Mode::kUpdate);
+  working_ = path;
+  checksummed_ = true;
+}
+
+void OutputFile::write(std::uint64_t offset, std::span<const std::byte> bytes) {
+  if (bytes.empty()) return;
+  try {
+    file_->write(offset, bytes);
+  } catch (const Error&) {
+    throw failure("cannot write {}: {}", destination_.path.string(), std::strerror(errno));
+  }
+  if (checksummed_) checksum_ += checksum_at(offset, bytes);
+  // The disk starts now, beside the computing, and leaves little for the final sync.
+  constexpr std::size_t kWorthStarting = 64 << 10;
+  if (bytes.size() < kWorthStarting) return;
+  sync_file_range(file_->descriptor(), offset, bytes.size(), SYNC_FILE_RANGE_WRITE);
+}
+
+void OutputFile::write_next(std::span<const std::byte> bytes) {
+  while (!bytes.empty()) {
+    const ssize_t put = ::write(stream_, bytes.data(), bytes.size());
+    if (put < 0 && errno == EINTR) continue;
+    if (put < 0) throw failure("cannot write {}: {}", destination_.path.string(), strerror(errno));
+    bytes = bytes.subspan(put);
+  }
+}
+
+void OutputFile::commit(const std::function<void()>& complete) {
+  if (!streaming_) file_->sync();
+  comm_.barrier();
+  if (comm_.is_root() && !streaming_) {
+    if (complete) complete();
+    publish();
+  }
+  comm_.barrier();
+}
+
+void OutputFile::publish() {
+  refuse_existing(destination_);
+  const fs::path target = followed(destination_.path);
+  if (working_ != temporary_->path()) {
+    std::error_code ignored;
+    fs::permissions(working_, fs::status(temporary_->path()).permissions(), ignored);
+    if (rename(working_.c_str(), target.c_str()) == 0) return;
+    // The checkpoint folder is on another file system.
+    fs::copy_file(working_, temporary_->path(), fs::copy_options::overwrite_existing);
+    File(temporary_->path(), File::Mode::kUpdate).sync();
+  }
+  temporary_->rename_to(target);
+}
+
+}  // namespace graphbsp

@@ -1,0 +1,63 @@
+// A file that all ranks write, and that appears under its name whole or not at all.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <span>
+#include <utility>
+
+#include "graphbsp/comm/communicator.hpp"
+#include "graphbsp/core/claim.hpp"
+#include "graphbsp/core/file.hpp"
+#include "graphbsp/io/destination.hpp"
+
+namespace graphbsp {
+
+/// Standard output, a pipe or a device: only rank 0 can write it, and only in order.
+bool is_stream(const std::filesystem::path& path);
+
+/// All but `write` is collective.
+class OutputFile {
+ public:
+  /// Claims a temporary name beside the destination, which proves that it can be written.
+  OutputFile(Communicator& comm, const Destination& destination);
+  ~OutputFile();
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+
+  Communicator& comm() const { return comm_; }
+  bool streaming() const { return streaming_; }
+  /// Where the bytes are until `commit`.
+  const std::filesystem::path& working_path() const { return working_; }
+  const File& file() const { return *file_; }
+
+  /// Works in `path` instead, which outlives a failed run, and keeps a checksum of what is written.
+  void work_in(const std::filesystem::path& path);
+  /// Of what this rank has written since it was last taken.
+  std::uint64_t take_checksum() { return std::exchange(checksum_, 0); }
+
+  void write(std::uint64_t offset, std::span<const std::byte> bytes);
+  /// For rank 0 of a stream.
+  void write_next(std::span<const std::byte> bytes);
+
+  /// Once every rank's bytes are on the disk, rank 0 calls `complete` and gives the file its name.
+  void commit(const std::function<void()>& complete = {});
+
+ private:
+  void claim_temporary();
+  void publish();
+
+  Communicator& comm_;
+  Destination destination_;
+  bool streaming_ = false;
+  std::optional<Claim> temporary_;  // on rank 0
+  std::filesystem::path working_;
+  std::optional<File> file_;
+  int stream_ = -1;
+  bool checksummed_ = false;
+  std::uint64_t checksum_ = 0;
+};
+
+}  // namespace graphbsp

@@ -1,0 +1,136 @@
+#include "src/io/result/result_file.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace graphbsp {
+namespace {
+
+hdf5::Dataset text_dataset(const std::string& name, std::uint64_t count, std::size_t longest) {
+  return {name, hdf5::Type::kText, {count}, std::max<std::size_t>(1, longest)};
+}
+
+}  // namespace
+
+void lay_out_together(OutputFile& file, std::span<hdf5::Dataset> datasets) {
+  if (file.comm().is_root()) hdf5::lay_out(file.working_path(), datasets);
+  for (hdf5::Dataset& dataset : datasets) {
+    dataset.offset = file.comm().max(file.comm().is_root() ? dataset.offset : 0);
+  }
+}
+
+void ResultFile::declare(std::vector<hdf5::Dataset> datasets, const NameList* set_names) {
+  if (format_ != ResultFormat::kHdf5) return;
+  datasets_ = std::move(datasets);
+  first_dictionary_ = datasets_.size();
+  set_names_ = set_names;
+  if (set_names != nullptr) {
+    std::size_t longest = 0;
+    for (std::size_t i = 0; i < set_names->size(); ++i) {
+      longest = std::max(longest, (*set_names)[i].size());
+    }
+    datasets_.push_back(text_dataset("set_names", set_names->size(), longest));
+  }
+  if (const Names* names = graph_.names()) {
+    datasets_.push_back(text_dataset("names", names->size(), names->longest()));
+    if (names->bipartite()) datasets_.push_back({"side", hdf5::Type::kUint8, {names->size()}});
+  }
+}
+
+// A layout is the datasets' offsets, the file's size, and the bytes that HDF5 itself wrote.
+std::string ResultFile::lay_out() {
+  if (format_ != ResultFormat::kHdf5) {
+    adopt_layout({});
+    return {};
+  }
+  lay_out_together(file_, datasets_);
+  std::string layout;
+  if (graph_.comm().is_root()) {
+    std::vector<std::uint64_t> numbers;
+    std::uint64_t header_bytes = file_.file().size();
+    for (const hdf5::Dataset& dataset : datasets_) {
+      numbers.push_back(dataset.offset);
+      if (dataset.offset > 0) header_bytes = std::min(header_bytes, dataset.offset);
+    }
+    numbers.push_back(file_.file().size());
+    layout.assign(reinterpret_cast<const char*>(numbers.data()), std::span(numbers).size_bytes());
+    layout.resize(layout.size() + header_bytes);
+    file_.file().read(0, std::as_writable_bytes(std::span(layout).last(header_bytes)));
+  }
+  return graph_.comm().broadcast(layout);
+}
+
+std::uint64_t ResultFile::offset_in(const std::string& layout, std::size_t dataset) {
+  std::uint64_t offset = 0;
+  layout.copy(reinterpret_cast<char*>(&offset), sizeof(offset), dataset * sizeof(offset));
+  return offset;
+}
+
+void ResultFile::adopt_layout(const std::string& layout) {
+  const std::size_t count = datasets_.size();
+  for (std::size_t i = 0; i < count; ++i) datasets_[i].offset = offset_in(layout, i);
+  if (graph_.comm().is_root() && !file_.streaming()) {
+    std::filesystem::resize_file(file_.working_path(),
+                                 layout.empty() ? text_.size() : offset_in(layout, count));
+    const std::size_t numbers = std::min(layout.size(), (count + 1) * sizeof(std::uint64_t));
+    file_.file().write(0, std::as_bytes(std::span(layout).subspan(numbers)));
+  }
+  graph_.comm().barrier();
+}
+
+void ResultFile::write_texts(std::size_t dataset, std::uint64_t first_row, const NameList& texts) {
+  const std::size_t width = datasets_[dataset].text_width;
+  const std::size_t slice = kMiB / width + 1;
+  Buffer<char> padded;
+  for (std::size_t first = 0; first < texts.size(); first += slice) {
+    const std::size_t count = std::min(slice, texts.size() - first);
+    padded.assign(count * width, '\0');
+    for (std::size_t i = 0; i < count; ++i) texts[first + i].copy(&padded[i * width], width);
+    write_rows(dataset, first_row + first, std::as_bytes(padded.span()));
+  }
+}
+
+void ResultFile::write_dictionaries() {
+  if (datasets_.empty()) return;
+  std::size_t dataset = first_dictionary_;
+  if (set_names_ != nullptr) {
+    if (graph_.comm().is_root()) write_texts(dataset, 0, *set_names_);
+    ++dataset;
+  }
+  const Names* names = graph_.names();
+  if (names == nullptr) return;
+  write_texts(dataset, names->first_in_run(), names->run());
+  if (!names->bipartite()) return;
+  Buffer<std::uint8_t> sides(names->run().size());
+  for (std::size_t i = 0; i < sides.size(); ++i) {
+    sides[i] = names->side(static_cast<VertexId>(names->first_in_run() + i));
+  }
+  write_rows(dataset + 1, names->first_in_run(), std::as_bytes(sides.span()));
+}
+
+void ResultFile::commit(const std::function<Attributes()>& attributes) {
+  write_dictionaries();
+  if (!file_.streaming()) file_.file().sync();  // before the times are taken
+  Attributes all = attributes();
+  all["format_version"] = kResultFormatVersion;
+  file_.commit([&] {
+    if (format_ == ResultFormat::kHdf5) hdf5::add_attributes(file_.working_path(), all);
+  });
+}
+
+void for_each_text_slice(const Graph& graph, std::size_t items, std::size_t fields_per_item,
+                         const std::function<void(std::size_t, std::size_t)>& visit) {
+  constexpr std::size_t kBytesPerField = 24;
+  const Names* names = graph.names();
+  const std::size_t item_bytes =
+      fields_per_item * (kBytesPerField + (names == nullptr ? 0 : 4 * names->longest()));
+  const std::size_t room = std::min(4 * kMiB * thread_count(), memory::available() / 8);
+  const std::size_t slice = room / item_bytes + 1;
+  std::uint64_t slices = (items + slice - 1) / slice;
+  if (names != nullptr) slices = graph.comm().max(slices);
+  for (std::size_t first = 0; slices-- > 0; first = std::min(items, first + slice)) {
+    visit(first, std::min(slice, items - first));
+  }
+}
+
+}  // namespace graphbsp

@@ -1,0 +1,92 @@
+// What the three shapes of result share: the file, its datasets, and vertices as text.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "graphbsp/graph/graph.hpp"
+#include "graphbsp/graph/names.hpp"
+#include "graphbsp/io/column.hpp"
+#include "src/io/hdf5.hpp"
+#include "src/io/result/output_file.hpp"
+#include "src/io/result/text_output.hpp"
+
+namespace graphbsp {
+
+inline constexpr std::int64_t kResultFormatVersion = 1;
+
+/// Collective: lays out `datasets` in the file, and tells every rank their offsets.
+void lay_out_together(OutputFile& file, std::span<hdf5::Dataset> datasets);
+
+class ResultFile {
+ public:
+  /// Collective, as is all but `write_rows`.
+  ResultFile(const Graph& graph, const Destination& destination)
+      : graph_(graph), format_(destination.format), file_(graph.comm(), destination) {}
+
+  const Graph& graph() const { return graph_; }
+  ResultFormat format() const { return format_; }
+  OutputFile& file() { return file_; }
+  TextOutput& text() { return text_; }
+  std::span<const hdf5::Dataset> datasets() const { return datasets_; }
+
+  /// These datasets keep their indices; those of names and sides follow them.
+  void declare(std::vector<hdf5::Dataset> datasets, const NameList* set_names = nullptr);
+  /// Empties the file and makes room for the datasets. Returns what `adopt_layout` needs.
+  std::string lay_out();
+  /// Takes up a file that an earlier run laid out, undoing any attributes that it began to add.
+  void adopt_layout(const std::string& layout);
+  static std::uint64_t offset_in(const std::string& layout, std::size_t dataset);
+
+  void write_rows(std::size_t dataset, std::uint64_t first_row, std::span<const std::byte> bytes) {
+    file_.write(datasets_[dataset].offset + first_row * datasets_[dataset].row_bytes(), bytes);
+  }
+  /// Adds names and sides, then the attributes, which `attributes` gives on every rank.
+  void commit(const std::function<Attributes()>& attributes);
+
+ private:
+  void write_texts(std::size_t dataset, std::uint64_t first_row, const NameList& texts);
+  void write_dictionaries();
+
+  const Graph& graph_;
+  ResultFormat format_;
+  OutputFile file_;
+  TextOutput text_{file_};
+  std::vector<hdf5::Dataset> datasets_;
+  std::size_t first_dictionary_ = 0;
+  const NameList* set_names_ = nullptr;
+};
+
+/// Some ids, ready to be printed as the user knows them.
+class Labels {
+ public:
+  /// Collective where the graph has names.
+  Labels(const Graph& graph, std::span<const VertexId> ids) : ids_(ids), names_(graph.names()) {
+    if (names_ != nullptr) texts_ = names_->look_up(ids);
+  }
+
+  void print(std::size_t i, Lines& lines) const {
+    names_ == nullptr ? lines.number(raw(ids_[i])) : lines.name(texts_[i]);
+  }
+  void print_side(std::size_t i, Lines& lines) const {
+    if (names_ != nullptr && names_->bipartite()) lines.number(names_->side(ids_[i]));
+  }
+
+ private:
+  std::span<const VertexId> ids_;
+  const Names* names_;
+  NameList texts_;
+};
+
+/// Collective: calls `visit(first, count)` equally often on all ranks, for slices of this rank's
+/// `items`. A slice's text stays in the cache, and its names within a small budget.
+void for_each_text_slice(const Graph& graph, std::size_t items, std::size_t fields_per_item,
+                         const std::function<void(std::size_t, std::size_t)>& visit);
+
+/// Collective: /vertex and the columns, in rising order of id.
+void write_vertex_table(ResultFile& result, std::span<const Column> columns);
+
+}  // namespace graphbsp

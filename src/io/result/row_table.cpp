@@ -1,0 +1,170 @@
+#include "src/io/result/row_table.hpp"
+
+#include <endian.h>
+
+#include <numeric>
+
+#include "graphbsp/core/checksum.hpp"
+#include "graphbsp/core/clock.hpp"
+#include "graphbsp/core/error.hpp"
+
+namespace graphbsp {
+namespace {
+
+void require_31_bit_ids(const Graph& graph, bool of_sets) {
+  if (graph.names() != nullptr || of_sets) {
+    throw bad_input("--output-format drunkardmob holds numbers, and cannot hold names");
+  }
+  std::int64_t largest = 0;
+  for (std::uint32_t slot = 0; slot < graph.local_count(); ++slot) {
+    largest = std::max(largest, raw(graph.ids()[slot]));
+  }
+  if (const std::uint64_t id = graph.comm().max(largest); id > INT32_MAX) {
+    throw bad_input("--output-format drunkardmob holds ids of 31 bits, and cannot hold {}", id);
+  }
+}
+
+}  // namespace
+
+std::uint64_t RowTable::place(std::uint64_t my_rows) {
+  Communicator& comm = result_.graph().comm();
+  const std::vector<std::uint64_t> counts = comm.all_gather(my_rows);
+  const std::uint64_t first = std::reduce(counts.begin(), counts.begin() + comm.rank(), mark_.rows);
+  mark_.rows = std::reduce(counts.begin(), counts.end(), mark_.rows);
+  if (next_row() > end_) throw failure("the job wrote more than its {} rows", end_ - begin_);
+  return first;
+}
+
+RowTable::Mark RowTable::secure() {
+  result_.file().file().sync();
+  mark_.text_bytes = result_.text().size();
+  mark_.checksum += result_.graph().comm().sum(result_.file().take_checksum());
+  return mark_;
+}
+
+bool RowTable::holds(const Mark& mark, const std::string& layout) {
+  Communicator& comm = result_.graph().comm();
+  const File& file = result_.file().file();
+  std::uint64_t checksum = 0;
+  bool cut_short = false;
+  const auto check = [&](std::uint64_t offset, std::uint64_t bytes) {
+    cut_short |= offset + bytes > file.size();
+    if (!cut_short) checksum += checksum_share(file, offset, bytes, comm.rank(), comm.size());
+  };
+  check(0, mark.text_bytes);
+  for (std::size_t i = 0; i < std::min(row_datasets_, result_.datasets().size()); ++i) {
+    check(ResultFile::offset_in(layout, i), mark.rows * result_.datasets()[i].row_bytes());
+  }
+  const Votes total = comm.vote({.sum = {checksum, cut_short ? 1U : 0U}});
+  return total.sum[0] == mark.checksum && total.sum[1] == 0;
+}
+
+bool RowTable::resume(const Mark& mark, const std::string& layout) {
+  if (!holds(mark, layout)) return false;
+  mark_ = mark;
+  layout_ = layout;
+  result_.text().resume_at(mark.text_bytes);
+  result_.adopt_layout(layout);
+  return true;
+}
+
+RankingTable::RankingTable(ResultFile& result, std::uint64_t begin, std::uint64_t end,
+                           std::uint64_t top, const NameList* set_names)
+    : RowTable(result, begin, end), top_(top), of_sets_(set_names != nullptr) {
+  if (result.format() == ResultFormat::kDrunkardMob) require_31_bit_ids(result.graph(), of_sets_);
+  if (of_sets_) set_names_ = NameList(Buffer<char>(set_names->text()));
+  row_datasets_ = 3;
+  result.declare({{"source", hdf5::Type::kInt64, {end - begin}},
+                  {"vertex", hdf5::Type::kInt64, {end - begin, top}},
+                  {"score", hdf5::Type::kFloat32, {end - begin, top}}},
+                 of_sets_ ? &set_names_ : nullptr);
+}
+
+void RankingTable::append(const RankingRows& rows) {
+  const PhaseScope writing(Phase::kWrite);
+  const std::size_t entries = rows.sources.size() * top_;
+  if (rows.vertices.size() != entries || rows.scores.size() != entries ||
+      (wants_counts() && rows.counts.size() != entries)) {
+    throw failure("the job wrote rankings that are not {} entries long", top_);
+  }
+  const std::uint64_t first = place(rows.sources.size());
+  if (result_.format() == ResultFormat::kHdf5) {
+    result_.write_rows(0, first, std::as_bytes(rows.sources));
+    result_.write_rows(1, first, std::as_bytes(rows.vertices));
+    result_.write_rows(2, first, std::as_bytes(rows.scores));
+    return;
+  }
+  wants_counts() ? pack_for_drunkardmob(rows) : print(rows);
+  result_.text().flush();
+}
+
+// Slices are of entries, as a row may be as long as the graph has vertices.
+void RankingTable::print(const RankingRows& rows) {
+  const auto print_slice = [&](std::size_t first, std::size_t count) {
+    const std::size_t first_row = count == 0 ? 0 : first / top_;
+    const std::size_t end_row = count == 0 ? 0 : (first + count - 1) / top_ + 1;
+    const Labels sources(result_.graph(),
+                         rows.sources.subspan(first_row, of_sets_ ? 0 : end_row - first_row));
+    const Labels vertices(result_.graph(), rows.vertices.subspan(first, count));
+    result_.text().add(count, [&](std::size_t i, Lines& lines) {
+      if (rows.vertices[first + i] == kNoId) return;
+      const std::size_t row = (first + i) / top_;
+      of_sets_ ? lines.name(set_names_[raw(rows.sources[row])])
+               : sources.print(row - first_row, lines);
+      vertices.print(i, lines);
+      lines.number(rows.scores[first + i]);
+      vertices.print_side(i, lines);
+      lines.end_line();
+    });
+  };
+  for_each_text_slice(result_.graph(), rows.vertices.size(), 3, print_slice);
+}
+
+void RankingTable::pack_for_drunkardmob(const RankingRows& rows) {
+  const auto pack_slice = [&](std::size_t first, std::size_t count) {
+    result_.text().add(count, [&](std::size_t i, Lines& bytes) {
+      const auto put = [&](std::int64_t value) {
+        const std::uint32_t big_endian = htobe32(static_cast<std::uint32_t>(value));
+        std::memcpy(bytes.text().extend(sizeof(big_endian)), &big_endian, sizeof(big_endian));
+      };
+      const std::size_t row = first + i;
+      put(raw(rows.sources[row]));
+      for (std::size_t entry = row * top_; entry < (row + 1) * top_; ++entry) {
+        put(raw(rows.vertices[entry]));
+        put(rows.vertices[entry] == kNoId ? -1 : rows.counts[entry]);
+      }
+    });
+  };
+  for_each_text_slice(result_.graph(), rows.sources.size(), top_ + 1, pack_slice);
+}
+
+WalkTable::WalkTable(ResultFile& result, std::uint64_t begin, std::uint64_t end,
+                     std::uint64_t length)
+    : RowTable(result, begin, end), length_(length) {
+  row_datasets_ = 1;
+  result.declare({{"walk", hdf5::Type::kInt64, {end - begin, length}}});
+}
+
+void WalkTable::append(std::span<const VertexId> walks) {
+  const PhaseScope writing(Phase::kWrite);
+  if (walks.size() % length_ != 0) throw failure("the job wrote a walk that is cut short");
+  const std::uint64_t first_row = place(walks.size() / length_);
+  if (result_.format() == ResultFormat::kHdf5) {
+    result_.write_rows(0, first_row, std::as_bytes(walks));
+    return;
+  }
+  const auto print_slice = [&](std::size_t first, std::size_t count) {
+    const std::span<const VertexId> slice = walks.subspan(first * length_, count * length_);
+    const Labels labels(result_.graph(), slice);
+    result_.text().add(count, [&](std::size_t row, Lines& lines) {
+      const std::size_t begin = row * length_;
+      std::size_t i = begin;
+      for (; i < begin + length_ && slice[i] != kNoId; ++i) labels.print(i, lines);
+      if (i > begin) lines.end_line();
+    });
+  };
+  for_each_text_slice(result_.graph(), walks.size() / length_, length_, print_slice);
+  result_.text().flush();
+}
+
+}  // namespace graphbsp

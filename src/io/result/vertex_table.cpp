@@ -1,0 +1,162 @@
+// Per-vertex results. Round by round, each rank receives a range of ids, sorts it and writes it.
+#include <bit>
+#include <numeric>
+
+#include "graphbsp/comm/exchange.hpp"
+#include "graphbsp/core/sort.hpp"
+#include "src/io/result/id_order.hpp"
+#include "src/io/result/result_file.hpp"
+
+namespace graphbsp {
+namespace {
+
+using Kind = Column::Kind;
+using Words = Buffer<std::uint64_t>;
+
+hdf5::Type stored_type(Kind kind) {
+  if (kind == Kind::kFloat32) return hdf5::Type::kFloat32;
+  return kind == Kind::kFloat64 ? hdf5::Type::kFloat64 : hdf5::Type::kInt64;
+}
+
+void numbers_to_ids(const Graph& graph, Words& values) {
+  const auto number = [](std::uint64_t bits) { return static_cast<VertexNumber>(bits); };
+  values = ask_owners<std::uint64_t>(
+      graph.comm(), values,
+      [&](std::uint64_t bits) {
+        const bool none = number(bits) == kNoNumber;
+        return none ? graph.comm().rank() : graph.placement().owner(number(bits));
+      },
+      [&](std::uint64_t bits) -> std::uint64_t {
+        return raw(number(bits) == kNoNumber ? kNoId : graph.id(graph.local(number(bits))));
+      });
+}
+
+/// The column's values for this rank's bucket, in the order of their arrival.
+Words collect(const Graph& graph, const Column& column, std::span<const Buffer<Vertex>> by_rank) {
+  std::size_t total = 0;
+  for (const Buffer<Vertex>& vertices : by_rank) total += vertices.size();
+  Words values(total);
+  std::vector<Parcel> parcels;
+  std::uint64_t* part = values.data();
+  for (const Buffer<Vertex>& vertices : by_rank) {
+    constexpr std::size_t kGrain = 16384;
+    parallel_ranges(vertices.size(), kGrain, [&](std::size_t begin, std::size_t end) {
+      column.fetch(vertices.span().subspan(begin, end - begin), part + begin);
+    });
+    parcels.push_back(
+        {static_cast<int>(parcels.size()), std::as_bytes(std::span(part, vertices.size()))});
+    part += vertices.size();
+  }
+  Inbox<std::uint64_t> inbox;
+  exchange_into(graph.comm(), parcels, inbox);
+  if (column.kind == Kind::kNumber) numbers_to_ids(graph, inbox.records);
+  return std::move(inbox.records);
+}
+
+/// The positions of the distinct `ids` in rising order of id.
+Buffer<std::uint32_t> sorted_order(const Words& ids) {
+  Buffer<std::uint32_t> order(ids.size());
+  if (ids.empty()) return order;
+  const auto [least, most] = std::ranges::minmax(ids);
+  if ((most - least) / 4 < ids.size()) {  // dense, as most ids are: each has its own place
+    order.assign(most - least + 1, UINT32_MAX);
+    for (std::uint32_t i = 0; i < ids.size(); ++i) order[ids[i] - least] = i;
+    order.truncate(std::remove(order.begin(), order.end(), UINT32_MAX));
+    return order;
+  }
+  Buffer<WideKey> keys(ids.size());
+  for (std::size_t i = 0; i < ids.size(); ++i) keys[i] = {i, ids[i]};
+  sort_keys(keys.span());
+  for (std::size_t i = 0; i < ids.size(); ++i) order[i] = keys[i].low;
+  return order;
+}
+
+template <class T>
+Buffer<T> permuted(const Words& values, std::span<const std::uint32_t> order) {
+  Buffer<T> result(order.size());
+  for (std::size_t i = 0; i < order.size(); ++i) result[i] = static_cast<T>(values[order[i]]);
+  return result;
+}
+
+void print_bucket(ResultFile& result, std::span<const Column> columns,
+                  std::span<const Buffer<VertexId>> values) {
+  const auto print_slice = [&](std::size_t first, std::size_t count) {
+    std::vector<std::optional<Labels>> labels(columns.size());
+    for (std::size_t c = 0; c < columns.size(); ++c) {
+      if (columns[c].kind != Kind::kId && columns[c].kind != Kind::kNumber) continue;
+      labels[c].emplace(result.graph(), values[c].span().subspan(first, count));
+    }
+    result.text().add(count, [&](std::size_t i, Lines& lines) {
+      for (std::size_t c = 0; c < columns.size(); ++c) {
+        const std::int64_t bits = raw(values[c][first + i]);
+        if (labels[c]) {
+          labels[c]->print(i, lines);
+        } else if (columns[c].kind == Kind::kFloat64) {
+          lines.number(std::bit_cast<double>(bits));
+        } else if (columns[c].kind == Kind::kFloat32) {
+          lines.number(std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
+        } else {
+          lines.number(bits);
+        }
+      }
+      labels[0]->print_side(i, lines);
+      lines.end_line();
+    });
+  };
+  for_each_text_slice(result.graph(), values[0].size(), columns.size(), print_slice);
+  result.text().flush();
+}
+
+/// Large enough to spread a round's visit to every shard, and small enough to stay in the cache.
+std::uint64_t bucket_vertices(const Graph& graph, std::size_t columns) {
+  const std::size_t bytes_per_vertex = 2 * (48 + 8 * columns);
+  return graph.comm().min(
+      std::clamp<std::uint64_t>(memory::available() / 2 / bytes_per_vertex, 1024, 1 << 18));
+}
+
+}  // namespace
+
+void write_vertex_table(ResultFile& result, std::span<const Column> job_columns) {
+  const Graph& graph = result.graph();
+  Communicator& comm = graph.comm();
+  const bool as_text = result.format() != ResultFormat::kHdf5;
+  std::vector<Column> columns{{"vertex", [&](Vertex vertex) { return graph.id(vertex); }}};
+  std::ranges::copy_if(job_columns, std::back_inserter(columns),
+                       [&](const Column& column) { return column.in_text || !as_text; });
+  std::vector<hdf5::Dataset> datasets;
+  datasets.reserve(columns.size());
+  for (const Column& column : columns) {
+    datasets.push_back({column.name, stored_type(column.kind), {graph.facts().vertices}});
+  }
+  result.declare(datasets);
+  result.lay_out();
+
+  std::uint64_t rows_written = 0;
+  std::vector<Buffer<Vertex>> by_rank;
+  for (IdOrder rounds(graph, bucket_vertices(graph, columns.size())); !rounds.done();) {
+    rounds.next_round(by_rank);
+    Buffer<std::uint32_t> order;
+    std::uint64_t first_row = 0;
+    std::vector<Buffer<VertexId>> sorted;  // the bits of any 8-byte value
+    for (std::size_t c = 0; c < columns.size(); ++c) {
+      const Words values = collect(graph, columns[c], by_rank);
+      if (c == 0) {
+        order = sorted_order(values);
+        const std::vector<std::uint64_t> counts = comm.all_gather(order.size());
+        first_row = std::reduce(counts.begin(), counts.begin() + comm.rank(), rows_written);
+        rows_written = std::reduce(counts.begin(), counts.end(), rows_written);
+      }
+      if (as_text) {
+        sorted.push_back(permuted<VertexId>(values, order));
+      } else if (columns[c].kind == Kind::kFloat32) {
+        result.write_rows(c, first_row,
+                          std::as_bytes(permuted<std::uint32_t>(values, order).span()));
+      } else {
+        result.write_rows(c, first_row, std::as_bytes(permuted<VertexId>(values, order).span()));
+      }
+    }
+    if (as_text) print_bucket(result, columns, sorted);
+  }
+}
+
+}  // namespace graphbsp

@@ -1,0 +1,198 @@
+// A job from its command line to its result.
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <cstring>
+
+#include "graphbsp/core/error.hpp"
+#include "graphbsp/core/parallel.hpp"
+#include "graphbsp/run/load_graph.hpp"
+#include "src/checkpoint/checkpoints.hpp"
+#include "src/checkpoint/fingerprint.hpp"
+#include "src/io/result/output_file.hpp"
+#include "src/run/common_options.hpp"
+#include "src/run/console.hpp"
+#include "src/run/machine.hpp"
+#include "src/run/session.hpp"
+
+namespace graphbsp {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Sets the process's threads, memory limit and scratch folder, and puts them back for a caller.
+class Resources {
+ public:
+  Resources(CommandLine& line, Communicator& comm, Console& console) {
+    const double cores = own_cores(comm);
+    const bool asked = std::getenv("OMP_NUM_THREADS") != nullptr;
+    line.threads = line.threads.value_or(asked ? threads_ : std::max(1, static_cast<int>(cores)));
+    if (const std::uint64_t crowded = comm.sum(*line.threads > cores ? 1 : 0);
+        crowded > 0 && !line.dry_run && line.settings.verbosity != Verbosity::kQuiet) {
+      console.warn(fmt::format(
+          "{} of {} ranks have fewer cores than threads, and share cores, which is slow: {}",
+          crowded, comm.size(),
+          *line.threads > 1 ? "lower --threads, or bind with mpirun --map-by slot:PE=THREADS"
+                            : "start fewer ranks on each node"));
+    }
+    const std::uint64_t share = own_memory(comm);
+    line.memory = line.memory.value_or(share);
+    set_thread_count(*line.threads);
+    memory::set_limit(*line.memory);
+    if (!line.scratch.empty()) set_scratch_folder(line.scratch);
+  }
+  ~Resources() {
+    set_thread_count(threads_);
+    memory::set_limit(limit_);
+    set_scratch_folder(scratch_);
+  }
+  Resources(const Resources&) = delete;
+  Resources& operator=(const Resources&) = delete;
+
+ private:
+  int threads_ = thread_count();
+  std::size_t limit_ = memory::limit();
+  fs::path scratch_ = scratch_folder();
+};
+
+/// Finds what cannot be written before any work is spent.
+void check_places(const CommandLine& line, Communicator& comm) {
+  const RunSettings& settings = line.settings;
+  if (comm.is_root()) protect_inputs(settings.output.path, line.inputs());
+  const OutputFile trial(comm, settings.output);
+  if (!settings.checkpoint_folder.empty()) {
+    if (trial.streaming()) throw bad_input("--checkpoint needs an --output that is a regular file");
+    if (comm.is_root()) check_checkpoint_folder(settings.checkpoint_folder);
+  }
+  if (line.scratch.empty()) return;
+  try {
+    File::scratch();
+  } catch (const Error& error) {
+    throw bad_input("{}", error.what());
+  }
+}
+
+void require_disk(const CommandLine& line, const Footprint& footprint) {
+  const RunSettings& settings = line.settings;
+  // A resumed run has its space already, and a stream needs none.
+  if (!settings.checkpoint_folder.empty() || is_stream(settings.output.path)) return;
+  constexpr std::uint64_t kTightestText = 4;  // "1 " for an id of 8 bytes
+  const std::uint64_t bytes = footprint.output_bytes / settings.part.count /
+                              (settings.output.format == ResultFormat::kHdf5 ? 1 : kTightestText);
+  const std::uint64_t room = free_space(settings.output.path.parent_path());
+  if (bytes <= room) return;
+  throw failure("{} would take {}, and its disk has only {} of space left",
+                settings.output.path.string(), format_bytes(bytes), format_bytes(room));
+}
+
+void print_plan(const Job& job, const CommandLine& line, Communicator& comm) {
+  const int ranks = line.planned_ranks.value_or(comm.size());
+  std::optional<GraphShare> share = prepared_share(line.graph, ranks);
+  const bool prepared = share.has_value();
+  struct Measured {};
+  try {
+    if (!prepared) {
+      load_graph(comm, line.graph, [&](const GraphShare& measured) -> Residence {
+        share = rescaled(measured, ranks);
+        throw Measured{};  // on every rank at once, before the edges are sorted
+      });
+    }
+  } catch (const Measured&) {
+  }
+  Footprint footprint = job.footprint(*share);
+  footprint.output_bytes /= line.settings.part.count;
+  if (!comm.is_root()) return;
+  print(describe(make_plan(*share, footprint, line.edges, prepared), *share, footprint));
+}
+
+std::string shell_quoted(const std::string& word) {
+  const auto plain = [](unsigned char c) { return std::isalnum(c) || std::strchr("_-+=.,/:@%", c); };
+  if (!word.empty() && std::ranges::all_of(word, plain)) return word;
+  return "'" + boost::replace_all_copy(word, "'", "'\\''") + "'";
+}
+
+Attributes attributes_of(const Options& options, std::string command, const Arguments& arguments) {
+  for (const std::string& word : arguments) command += " " + shell_quoted(word);
+  Attributes attributes{{"command", command}};
+  for (const Option& option : options.rows()) {
+    if (const std::optional<Attribute> value = option.get()) attributes[option.attribute] = *value;
+  }
+  return attributes;
+}
+
+/// The job's own options, with files' contents for their names. The graph speaks for itself.
+Attributes identity_of(const CommandLine& line, Communicator& comm) {
+  Attributes identity;
+  for (std::size_t row = 0; row < line.job_options; ++row) {
+    const Option& option = line.options.rows()[row];
+    const std::optional<Attribute> value = option.get();
+    if (!option.shapes_result || !value) continue;
+    std::string text = to_text(*value);
+    if (option.names_input && comm.is_root()) {
+      if (text == "-" || is_stream(text)) {
+        throw bad_input("{} must be a regular file to go with --checkpoint or --part", option.name);
+      }
+      if (fs::is_regular_file(text)) text = fingerprint(fs::path(text));
+    }
+    identity[option.name] = comm.broadcast(text);
+  }
+  return identity;
+}
+
+void summarize(const LoadedGraph& loaded, const CommandLine& line, Console& console) {
+  const GraphFacts& facts = loaded.graph.facts();
+  for (const std::string& text : loaded.input.summary) console.say(text);
+  console.say(fmt::format("graph: {} vertices, {} edges{}, {} dead ends; read in {}",
+                          format_count(facts.vertices), format_count(facts.edges),
+                          facts.undirected ? " (undirected, counting each way)" : "",
+                          format_count(facts.dead_ends), format_seconds(seconds_in(Phase::kLoad))));
+  const bool resident = loaded.graph.out_edges().residence() == Residence::kMemory;
+  console.say(fmt::format("{}: {} ranks x {} threads, at most {} a rank, edges {}",
+                          line.settings.job, loaded.graph.comm().size(), thread_count(),
+                          format_bytes(memory::limit()), resident ? "in memory" : "on disk"));
+}
+
+LoadedGraph load(const Job& job, const CommandLine& line, Communicator& comm) {
+  const bool prepared = prepared_share(line.graph, comm.size()).has_value();
+  return load_graph(comm, line.graph, [&](const GraphShare& share) {
+    const Footprint footprint = job.footprint(share);
+    const Plan plan = make_plan(share, footprint, line.edges, prepared);
+    require_memory(plan);
+    if (comm.is_root()) require_disk(line, footprint);
+    return plan.residence;
+  });
+}
+
+}  // namespace
+
+void execute(Job& job, const std::string& command, const Arguments& arguments, Communicator& comm) {
+  reset_phase_times();
+  std::optional<PhaseScope> loading(std::in_place, Phase::kLoad);
+  CommandLine line(job);
+  line.parse(arguments);
+  RunSettings& settings = line.settings;
+  Console console(comm, settings.verbosity);
+  if (!line.dry_run) check_places(line, comm);
+  const Resources resources(line, comm, console);
+  if (line.dry_run) return print_plan(job, line, comm);
+  if (!settings.checkpoint_folder.empty() || settings.part.count > 1) {
+    settings.identity = identity_of(line, comm);
+  }
+
+  const LoadedGraph loaded = load(job, line, comm);
+  summarize(loaded, line, console);
+  const bool resident = loaded.graph.out_edges().residence() == Residence::kMemory;
+  line.edges = resident ? EdgePlace::kMemory : EdgePlace::kDisk;
+  line.graph = loaded.input.effective;
+  settings.input = loaded.input;
+  settings.attributes = attributes_of(line.options, command, arguments);
+  settings.attributes["weighted"] = std::int64_t{loaded.graph.facts().weighted()};
+  Run run(loaded.graph, settings);
+  comm.barrier();
+  loading.reset();
+
+  job.run(run);
+  run.finish();
+}
+
+}  // namespace graphbsp

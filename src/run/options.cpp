@@ -1,0 +1,98 @@
+#include "graphbsp/run/options.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "graphbsp/core/error.hpp"
+
+namespace graphbsp {
+namespace {
+
+template <class T>
+std::errc read_whole(std::string_view text, T& value) {
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  return end == text.end() ? error : std::errc::invalid_argument;
+}
+
+void check_bounds(const Option& option, double value, const std::string& text) {
+  const auto& [lower, upper] = std::tie(option.lower, option.upper);
+  if (lower && (lower->included ? value < lower->value : value <= lower->value)) {
+    throw bad_input("{} must be {} {}, not {}", option.name, lower->included ? "at least" : "above",
+                    lower->value, text);
+  }
+  if (upper && (upper->included ? value > upper->value : value >= upper->value)) {
+    throw bad_input("{} must be {} {}, not {}", option.name, upper->included ? "at most" : "below",
+                    upper->value, text);
+  }
+}
+
+}  // namespace
+
+std::uint64_t Option::whole_number(const std::string& text, std::uint64_t most) const {
+  std::uint64_t value = 0;
+  const std::errc error = read_whole(text, value);
+  if (error == std::errc::invalid_argument) {
+    throw bad_input("{} needs a whole number that is not negative, not '{}'", name, text);
+  }
+  check_bounds(*this, error == std::errc{} ? static_cast<double>(value) : HUGE_VAL, text);
+  if (error != std::errc{} || value > most) {
+    throw bad_input("{} must be at most {}, not {}", name, most, text);
+  }
+  return value;
+}
+
+double Option::real_number(const std::string& text) const {
+  double value = 0;
+  if (read_whole(text, value) != std::errc{} || !std::isfinite(value)) {
+    throw bad_input("{} needs a number, not '{}'", name, text);
+  }
+  check_bounds(*this, value, text);
+  return value;
+}
+
+Option& Options::add_row(const std::string& spellings, const std::string& help) {
+  Option& option = rows_.emplace_back();
+  option.spellings = spellings;
+  option.name = spellings.substr(0, spellings.find(','));
+  option.help = help;
+  option.group = group_;
+  option.attribute = option.name.substr(option.name.find_first_not_of('-'));
+  std::ranges::replace(option.attribute, '-', '_');
+  option.get = [] { return std::nullopt; };
+  return option;
+}
+
+Option& Options::add_flag(const std::string& spellings, const std::string& help,
+                          const std::function<void()>& action) {
+  Option& option = add_row(spellings, help);
+  option.arity = Option::Arity::kFlag;
+  option.set = [action](const std::string&) { action(); };
+  return option;
+}
+
+const Option& Options::find(std::string_view name) const {
+  const auto option = std::ranges::find(rows_, name, &Option::name);
+  if (option == rows_.end()) throw failure("the option {} was never declared", name);
+  return *option;
+}
+
+bool Options::given(std::string_view name) const { return find(name).given; }
+
+void Options::refuse(std::string_view name, std::string_view reason) const {
+  if (given(name)) throw bad_input("{} {}", name, reason);
+}
+
+void Options::at_most_one(const std::vector<std::string_view>& names) const {
+  std::vector<std::string_view> present = names;
+  std::erase_if(present, [&](std::string_view name) { return !given(name); });
+  if (present.size() > 1) throw bad_input("give only one of {}", fmt::join(present, " and "));
+}
+
+void Options::forget(std::string_view name) {
+  const_cast<Option&>(find(name)).get = [] { return std::nullopt; };
+}
+
+}  // namespace graphbsp

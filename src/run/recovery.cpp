@@ -1,0 +1,132 @@
+#include "src/run/recovery.hpp"
+
+#include <atomic>
+#include <cmath>
+
+#include "graphbsp/core/error.hpp"
+#include "src/checkpoint/fingerprint.hpp"
+
+namespace graphbsp {
+namespace {
+
+std::atomic<bool> stop_requested = false;
+
+State state_of_rows(RowTable::Mark& mark, std::string& layout) {
+  State state;
+  state.replicated(mark);
+  state.values.push_back(
+      {[&] { return layout; }, [&](std::string bytes) { layout = std::move(bytes); }});
+  return state;
+}
+
+}  // namespace
+
+void request_stop() { stop_requested = true; }
+
+Identity identity_of(const Graph& graph, const RunSettings& settings) {
+  Identity identity{{"job", settings.job},
+                    {"graph", fingerprint(graph)},
+                    {"--seed", std::to_string(settings.seed)}};
+  for (const auto& [key, value] : settings.identity) identity[key] = to_text(value);
+  for (const VertexId source : settings.input.sources) {
+    identity["sources in the graph file"] += fmt::format("{} ", raw(source));
+  }
+  return identity;
+}
+
+Recovery::Recovery(const Graph& graph, const RunSettings& settings, Console& console)
+    : comm_(graph.comm()), settings_(settings), console_(console), next_save_(HUGE_VAL) {
+  if (settings.checkpoint_folder.empty()) return;
+  const PhaseScope loading(Phase::kLoad);
+  const Part part = settings.part;
+  constexpr std::array kFormats{"hdf5", "tsv", "drunkardmob"};
+  Identity identity = identity_of(graph, settings);
+  identity["--output-format"] = kFormats[raw(settings.output.format)];
+  checkpoints_.emplace(
+      graph, settings.checkpoint_folder,
+      part.count == 1 ? "graphbsp" : fmt::format("graphbsp-{}-of-{}", part.index, part.count),
+      identity);
+  report_damage();
+  if (comm_.is_root()) next_save_ = now() + settings.checkpoint_seconds;
+}
+
+void Recovery::report_damage() {
+  if (std::exchange(damage_reported_, checkpoints_->damaged()) == checkpoints_->damaged()) return;
+  console_.warn(fmt::format(
+      "a checkpoint in {} is damaged; {}", settings_.checkpoint_folder.string(),
+      checkpoints_->newest() ? "using the newest whole one" : "starting from the beginning"));
+}
+
+std::optional<std::uint64_t> Recovery::enter_loop(const State* state) {
+  ++loop_;
+  if (!checkpoints_ || state == nullptr || rows_ != nullptr) return std::nullopt;
+  if (!checkpoints_->newest() || checkpoints_->newest()->loop != loop_) return std::nullopt;
+  const PhaseScope loading(Phase::kLoad);
+  checkpoints_->restore(*state);
+  resumed_ = checkpoints_->newest()->supersteps;
+  console_.say("resumed after superstep " + format_count(resumed_));
+  return resumed_;
+}
+
+std::optional<std::uint64_t> Recovery::begin_rows(RowTable& rows, OutputFile& file) {
+  rows_ = &rows;
+  if (checkpoints_) {
+    const PhaseScope loading(Phase::kLoad);
+    file.work_in(checkpoints_->rows_path());
+    const std::optional<Manifest>& newest = checkpoints_->newest();
+    for (; newest && newest->loop == kRowsLoop; checkpoints_->fall_back()) {
+      RowTable::Mark mark;
+      std::string layout;
+      checkpoints_->restore(state_of_rows(mark, layout));
+      if (!rows.resume(mark, layout)) continue;
+      report_damage();
+      resumed_ = saved_rows_ = mark.rows;
+      console_.say(fmt::format("resumed after {} rows", format_count(resumed_)));
+      return newest->supersteps;
+    }
+    report_damage();
+  }
+  rows.start();
+  return std::nullopt;
+}
+
+void Recovery::before_superstep(double time) {
+  if (stop_requested.load(std::memory_order_relaxed)) comm_.raise(Flag::kStop);
+  if (time >= next_save_) comm_.raise(Flag::kCheckpoint);
+}
+
+void Recovery::save(const State* state, std::uint64_t supersteps) {
+  const PhaseScope writing(Phase::kWrite);
+  const std::optional<Manifest>& newest = checkpoints_->newest();
+  if (rows_ != nullptr) {
+    // Without new rows the save stays due, and the older checkpoint stays of use.
+    if (newest && rows_->next_row() - rows_->begin_row() == saved_rows_) return;
+    RowTable::Mark mark = rows_->secure();
+    std::string layout = rows_->layout();
+    checkpoints_->save(state_of_rows(mark, layout), kRowsLoop, supersteps);
+    saved_rows_ = mark.rows;
+  } else {
+    // A resumed run that repeats an earlier loop must not replace the later checkpoint.
+    if (state == nullptr || (newest && newest->loop > loop_)) return;
+    checkpoints_->save(*state, loop_, supersteps);
+  }
+  if (console_.verbose()) console_.say("saved a checkpoint");
+  if (comm_.is_root()) next_save_ = now() + settings_.checkpoint_seconds;
+}
+
+void Recovery::between_supersteps(const State* state, std::uint64_t supersteps) {
+  const bool stop = comm_.take(Flag::kStop);
+  if ((comm_.take(Flag::kCheckpoint) || stop) && checkpoints_) save(state, supersteps);
+  if (!stop) return;
+  stop_requested = false;
+  if (!checkpoints_) throw Error(ExitStatus::kStopped, "stopped on request");
+  throw Error(ExitStatus::kStopped,
+              fmt::format("stopped on request; the same command resumes from the checkpoint in {}",
+                          settings_.checkpoint_folder.string()));
+}
+
+void Recovery::finish() {
+  if (checkpoints_) checkpoints_->remove_all();
+}
+
+}  // namespace graphbsp

@@ -1,0 +1,190 @@
+#include "graphbsp/run/run.hpp"
+
+#include "graphbsp/core/error.hpp"
+#include "src/run/console.hpp"
+#include "src/run/recovery.hpp"
+#include "src/run/statistics.hpp"
+
+namespace graphbsp {
+namespace {
+
+std::int64_t as_attribute(std::uint64_t count) { return static_cast<std::int64_t>(count); }
+
+std::string describe_superstep(std::uint64_t number, std::uint64_t active, const Effort& effort) {
+  return fmt::format(
+      "superstep {}: {}compute {:.3f} ms, exchange {:.3f} ms, wait {:.3f} ms, {} sent", number,
+      active > 0 ? format_count(active) + " active, " : "", 1e3 * effort.compute,
+      1e3 * effort.exchange, 1e3 * effort.wait,
+      format_bytes(static_cast<std::uint64_t>(effort.bytes_sent)));
+}
+
+}  // namespace
+
+struct Run::Parts {
+  Parts(const Graph& graph, RunSettings& settings)
+      : graph(graph),
+        settings(settings),
+        console(graph.comm(), settings.verbosity),
+        recovery(graph, settings, console) {
+    if (!settings.output.path.empty()) result.emplace(graph, settings.output);
+  }
+
+  ResultFile& claim_result() {
+    if (!result) throw failure("the job writes a result, and this run has no output");
+    if (std::exchange(written, true)) throw failure("the job writes more than one result");
+    return *result;
+  }
+
+  template <class Table, class... Shape>
+  Table& begin_rows(std::uint64_t all_rows, Shape... shape) {
+    const PhaseScope writing(Phase::kWrite);
+    const auto [index, count] = settings.part;
+    auto table = std::make_unique<Table>(claim_result(), share_begin(all_rows, index - 1, count),
+                                         share_begin(all_rows, index, count), shape...);
+    Table& writer = *table;
+    rows = std::move(table);
+    supersteps = recovery.begin_rows(writer, result->file()).value_or(supersteps);
+    console.start_pace(rows_done());
+    if (count > 1) mark_as_part(all_rows);
+    return writer;
+  }
+
+  /// What `merge` checks.
+  void mark_as_part(std::uint64_t all_rows) {
+    std::vector<std::string> entries;
+    for (const auto& [key, value] : identity_of(graph, settings)) {
+      entries.push_back(fmt::format("{}={}", key, value));
+    }
+    settings.attributes["part_identity"] = entries;
+    settings.attributes["part_index"] = as_attribute(settings.part.index);
+    settings.attributes["part_count"] = as_attribute(settings.part.count);
+    settings.attributes["part_total_rows"] = as_attribute(all_rows);
+  }
+
+  double rows_done() const {
+    if (!rows || rows->end_row() == rows->begin_row()) return -1;
+    return static_cast<double>(rows->next_row() - rows->begin_row()) /
+           static_cast<double>(rows->end_row() - rows->begin_row());
+  }
+
+  Attributes final_attributes() {
+    Attributes all = statistics.attributes(graph);
+    all.insert({{"job", settings.job},
+                {"vertices", as_attribute(graph.facts().vertices)},
+                {"edges", as_attribute(graph.facts().edges)},
+                {"ranks", as_attribute(graph.comm().size())},
+                {"threads", as_attribute(thread_count())},
+                {"supersteps", as_attribute(supersteps)},
+                {"resumed", as_attribute(recovery.resumed())},
+                {"seconds_load", seconds_in(Phase::kLoad)},
+                {"seconds_prepare", seconds_in(Phase::kPrepare)},
+                {"seconds_compute", seconds_in(Phase::kCompute)},
+                {"seconds_write", seconds_in(Phase::kWrite)}});
+    all.insert(settings.attributes.begin(), settings.attributes.end());
+    return all;
+  }
+
+  const Graph& graph;
+  RunSettings& settings;
+  Console console;
+  Recovery recovery;
+  Statistics statistics;
+  std::optional<ResultFile> result;
+  std::unique_ptr<RowTable> rows;
+  bool written = false;
+  bool in_loop = false;
+  std::uint64_t supersteps = 0;
+};
+
+Run::Run(const Graph& graph, RunSettings settings)
+    : graph_(graph), settings_(std::move(settings)) {
+  const PhaseScope loading(Phase::kLoad);
+  parts_ = std::make_unique<Parts>(graph, settings_);
+}
+
+Run::~Run() = default;
+
+std::uint64_t Run::supersteps() const { return parts_->supersteps; }
+void Run::note(const std::string& line) { parts_->console.say(line); }
+void Run::set_attribute(const std::string& name, Attribute value) {
+  settings_.attributes[name] = std::move(value);
+}
+
+void Run::loop(State& state, const std::function<bool()>& superstep) {
+  run_loop(&state, superstep);
+}
+void Run::loop(const std::function<bool()>& superstep) { run_loop(nullptr, superstep); }
+
+void Run::run_loop(State* state, const std::function<bool()>& superstep) {
+  Parts& parts = *parts_;
+  if (std::exchange(parts.in_loop, true)) throw failure("superstep loops do not nest");
+  const std::optional<std::uint64_t> restored = parts.recovery.enter_loop(state);
+  parts.supersteps = restored.value_or(parts.supersteps);
+  bool pace_unknown = restored.has_value();
+
+  const Traffic& traffic = comm().traffic();
+  for (bool more = true; more;) {
+    const double start = now();
+    const Traffic before = traffic;
+    parts.recovery.before_superstep(start);
+    more = superstep();
+    if (traffic.exchanges == before.exchanges) comm().barrier();  // carries requests and errors
+    const double end = now();
+    const Effort effort = effort_between(end - start, before, traffic);
+    parts.statistics.add(effort);
+    ++parts.supersteps;
+
+    if (std::exchange(pace_unknown, false)) parts.console.start_pace(fraction_done_);
+    if (parts.console.verbose()) {
+      note(describe_superstep(parts.supersteps, std::exchange(active_, 0), effort));
+    }
+    if (parts.console.progress_due(end)) {
+      parts.console.show_progress(fraction_done_ >= 0 ? fraction_done_ : parts.rows_done(),
+                                  parts.supersteps);
+    }
+    const bool rows_left = parts.rows && parts.rows->next_row() < parts.rows->end_row();
+    if (more || rows_left) parts.recovery.between_supersteps(state, parts.supersteps);
+  }
+  parts.in_loop = false;
+}
+
+void Run::write(const std::vector<Column>& columns) {
+  comm().barrier();  // waiting for the last rank is part of computing
+  const PhaseScope writing(Phase::kWrite);
+  write_vertex_table(parts_->claim_result(), columns);
+}
+
+RankingWriter& Run::write_rankings(std::uint64_t rows, std::uint64_t top,
+                                   const NameList* set_names) {
+  return parts_->begin_rows<RankingTable>(rows, top, set_names);
+}
+
+WalkWriter& Run::write_walks(std::uint64_t rows, std::uint64_t length) {
+  return parts_->begin_rows<WalkTable>(rows, length);
+}
+
+void Run::write_file(const std::function<void(const std::filesystem::path&)>& write) {
+  const PhaseScope writing(Phase::kWrite);
+  write(parts_->claim_result().file().working_path());
+}
+
+void Run::finish() {
+  Parts& parts = *parts_;
+  const PhaseScope writing(Phase::kWrite);
+  if (parts.result) {
+    if (!parts.written) throw failure("the job wrote no result");
+    if (parts.rows && parts.rows->next_row() != parts.rows->end_row()) {
+      throw failure("the job ended before its last row");
+    }
+    parts.result->commit([&] { return parts.final_attributes(); });
+    note(fmt::format("wrote {} after {} supersteps: load {}, prepare {}, compute {}, write {}",
+                     settings_.output.path.string(), format_count(parts.supersteps),
+                     format_seconds(seconds_in(Phase::kLoad)),
+                     format_seconds(seconds_in(Phase::kPrepare)),
+                     format_seconds(seconds_in(Phase::kCompute)),
+                     format_seconds(seconds_in(Phase::kWrite))));
+  }
+  parts.recovery.finish();
+}
+
+}  // namespace graphbsp

@@ -1,0 +1,36 @@
+// Where each superstep's time went, on every rank. Long runs are summed in spans of supersteps.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "graphbsp/graph/graph.hpp"
+#include "graphbsp/io/attributes.hpp"
+
+namespace graphbsp {
+
+struct Effort {
+  double compute = 0;  // these three in seconds
+  double exchange = 0;
+  double wait = 0;
+  double bytes_sent = 0;
+
+  Effort& operator+=(const Effort& more);
+};
+
+/// What this rank did between two readings of the clock and of its traffic.
+Effort effort_between(double seconds, const Traffic& before, const Traffic& after);
+
+class Statistics {
+ public:
+  void add(const Effort& superstep);
+  /// Collective; complete on rank 0.
+  Attributes attributes(const Graph& graph) const;
+
+ private:
+  std::vector<Effort> spans_;
+  std::uint64_t span_length_ = 1;
+  std::uint64_t supersteps_ = 0;
+};
+
+}  // namespace graphbsp
