@@ -23,7 +23,7 @@ add_layer(io src/io ABOVE graph PRIVATE HDF5::HDF5)
 add_layer(checkpoint src/checkpoint ABOVE graph PRIVATE ${XXHASH_LIBRARY})
 add_layer(run src/run ABOVE partition io checkpoint PRIVATE CLI11::CLI11)
 add_layer(vertex src/vertex ABOVE run)
-add_layer(walk src/walk ABOVE run PRIVATE hwy::hwy)
+add_layer(walk src/walk ABOVE vertex)
 add_layer(jobs jobs ABOVE vertex walk)
 add_layer(cli src/cli ABOVE jobs)
 

@@ -1,0 +1,98 @@
+// Picks an out-edge in constant time, uniformly or in proportion to weight (Walker's alias method).
+//
+// A pick has two halves, so that a kernel can have many under way: `choose` needs only the row's
+// offsets, and `target` makes the one random read of the edges.
+#pragma once
+
+#include <cstdint>
+
+#include "graphbsp/core/stored_array.hpp"
+#include "graphbsp/graph/adjacency.hpp"
+
+namespace graphbsp {
+
+/// One for each edge. A row whose weights are all 0 leads to kNoNumber.
+struct AliasCell {
+  std::uint32_t threshold;  // a coin below it takes the edge's own target
+  std::uint32_t own;
+  std::uint32_t alias;
+};
+
+struct Pick {
+  std::uint32_t edge;  // within the block
+  std::uint32_t coin;
+};
+
+struct SamplerBlock : EdgeBlock {
+  const AliasCell* cells;  // null without weights
+
+  /// From 32 random bits. Meaningless for a row with no edge.
+  Pick choose(std::uint32_t row, std::uint32_t bits) const {
+    const std::uint64_t position = std::uint64_t{bits} * degree(row);
+    return {begin(row) + static_cast<std::uint32_t>(position >> 32),
+            static_cast<std::uint32_t>(position)};
+  }
+
+  void prefetch_row(std::uint32_t row) const { __builtin_prefetch(offsets + row); }
+
+  template <bool kWeighted>
+  void prefetch(std::uint32_t edge) const {
+    if constexpr (kWeighted) {
+      __builtin_prefetch(&cells[edge].threshold, 0, 2);
+      __builtin_prefetch(&cells[edge].alias, 0, 2);
+    } else {
+      __builtin_prefetch(neighbors + edge, 0, 2);
+    }
+  }
+
+  template <bool kWeighted>
+  std::uint32_t target(Pick pick) const {
+    if constexpr (kWeighted) {
+      const AliasCell& cell = cells[pick.edge];
+      const std::uint32_t takes_own = -static_cast<std::uint32_t>(pick.coin < cell.threshold);
+      return cell.alias ^ ((cell.own ^ cell.alias) & takes_own);  // a branch would be a coin toss
+    } else {
+      return neighbors[pick.edge];
+    }
+  }
+};
+
+class EdgeSampler {
+ public:
+  struct Space {
+    BlockSpace edges;
+    Buffer<AliasCell> cells;
+  };
+
+  /// Follows the weights if `edges` has any. `edges` must outlive the sampler.
+  explicit EdgeSampler(const Adjacency& edges);
+
+  const Adjacency& edges() const { return *edges_; }
+  bool weighted() const { return !cells_.empty(); }
+  /// Whether all edges are in memory, as block 0.
+  bool at_hand() const {
+    return edges_->residence() == Residence::kMemory && edges_->blocks().size() == 1;
+  }
+  /// The row's total weight, or its degree without weights. 0 marks a dead end.
+  double out_weight(std::uint32_t row) const {
+    return weighted() ? out_weights_[row] : edges_->degree(row);
+  }
+  void prefetch_out_weight(std::uint32_t row) const {
+    __builtin_prefetch(weighted() ? static_cast<const void*>(out_weights_.data() + row)
+                                  : edges_->arrays().offsets.data() + row);
+  }
+
+  SamplerBlock block(std::size_t index, Space& space) const;
+  SamplerBlock row(std::uint32_t row, Space& space) const;
+  /// Whether so few rows are wanted that reading each alone beats reading blocks.
+  bool prefers_rows(std::uint64_t rows_wanted) const;
+
+ private:
+  SamplerBlock with_cells(const EdgeBlock& edges, Space& space) const;
+
+  const Adjacency* edges_;
+  StoredArray<AliasCell> cells_;
+  Buffer<double> out_weights_;
+};
+
+}  // namespace graphbsp

@@ -1,0 +1,56 @@
+#include "src/walk/ppr/finished_rows.hpp"
+
+namespace graphbsp::ppr {
+
+// A row travels as its head, its ids and its scores, padded to keep the next head aligned.
+std::size_t FinishedRows::record_bytes() const {
+  return sizeof(Head) + top_ * sizeof(VertexId) + (top_ + top_ % 2) * sizeof(float);
+}
+
+void FinishedRows::begin(std::size_t rows) {
+  std::vector<std::uint32_t> bounds(comm_.size() + 1);
+  for (int rank = 0; rank <= comm_.size(); ++rank)
+    bounds[rank] = share_begin(rows, rank, comm_.size());
+  shares_ = RangeIndex(std::move(bounds));
+  const std::size_t count = shares_.end(comm_.rank()) - shares_.begin(comm_.rank());
+  mine_ = {shares_.begin(comm_.rank()), Buffer<VertexId>(count * top_), Buffer<float>(count * top_),
+           Buffer<double>(count)};
+}
+
+void FinishedRows::add(std::size_t row, double visits, std::span<const Offer> ranked) {
+  VertexId* vertices = nullptr;
+  float* scores = nullptr;
+  const int writer = static_cast<int>(shares_.find(row));
+  if (writer == comm_.rank()) {
+    mine_.visits[row - mine_.first_row] = visits;
+    vertices = &mine_.vertices[(row - mine_.first_row) * top_];
+    scores = &mine_.scores[(row - mine_.first_row) * top_];
+  } else {
+    auto* head = reinterpret_cast<Head*>(outbox_.to(writer).extend(record_bytes()));
+    *head = {row, visits};
+    vertices = reinterpret_cast<VertexId*>(head + 1);
+    scores = reinterpret_cast<float*>(vertices + top_);
+  }
+  for (std::size_t i = 0; i < top_; ++i) {
+    vertices[i] = i < ranked.size() ? id_of(ranked[i]) : kNoId;
+    scores[i] = i < ranked.size() ? value_of(ranked[i]) : 0;
+  }
+}
+
+void FinishedRows::deliver() {
+  const auto receive = [&](int, std::span<const std::byte> bytes) {
+    for (; !bytes.empty(); bytes = bytes.subspan(record_bytes())) {
+      const auto* head = reinterpret_cast<const Head*>(bytes.data());
+      const auto* vertices = reinterpret_cast<const VertexId*>(head + 1);
+      const std::size_t place = head->row - mine_.first_row;
+      mine_.visits[place] = head->visits;
+      std::copy_n(vertices, top_, &mine_.vertices[place * top_]);
+      std::copy_n(reinterpret_cast<const float*>(vertices + top_), top_,
+                  &mine_.scores[place * top_]);
+    }
+  };
+  comm_.exchange(outbox_.parcels(), record_bytes(), {.expect = {}, .receive = receive});
+  outbox_.clear();
+}
+
+}  // namespace graphbsp::ppr

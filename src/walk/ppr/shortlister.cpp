@@ -1,0 +1,115 @@
+// Values are floats that are not negative, so their bits compare as integers.
+#include "src/walk/ppr/shortlister.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "graphbsp/core/clock.hpp"
+#include "graphbsp/core/error.hpp"
+#include "src/walk/ppr/in_degrees.hpp"
+
+namespace graphbsp::ppr {
+namespace {
+
+constexpr std::size_t kSampleStride = 16;
+constexpr std::size_t kAhead = 24;
+/// Beyond this, a mass times its factor would leave the range of a float.
+constexpr double kMaxFactor = 1e18;
+
+/// The value in `place` from the top among every `stride`th word; above 0 even if there is none.
+std::uint32_t value_in_place(std::span<const Word> words, std::size_t stride, std::size_t place,
+                             Buffer<std::uint32_t>& values) {
+  values.resize(words.size() / stride);
+  if (place >= values.size()) return 1;
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = low_of(words[i * stride]);
+  sort_keys(values);
+  return std::max(values[values.size() - 1 - place], 1U);
+}
+
+/// `kept` may be what `words` views.
+void keep_at_least(std::uint32_t bar, std::span<const Word> words, Buffer<Word>& kept) {
+  kept.resize(words.size());
+  Word* out = kept.data();
+  for (const Word word : words) {
+    *out = word;
+    out += low_of(word) >= bar;
+  }
+  kept.truncate(out);
+}
+
+}  // namespace
+
+Shortlister::Shortlister(const Context& context, const Refiner* refiner)
+    : graph_(context.graph), refiner_(refiner) {
+  const PprOptions& options = context.options;
+  if (options.normalize == Normalize::kNone && !options.eligible) return;
+  const PhaseScope preparing(Phase::kPrepare);
+  factors_.assign(graph_.local_count(), 1);
+  if (options.normalize != Normalize::kNone) {
+    const bool symmetric = graph_.facts().undirected;
+    const Buffer<double> degrees = symmetric ? Buffer<double>() : in_weights(graph_);
+    for (std::uint32_t slot = 0; slot < factors_.size(); ++slot) {
+      const double degree = symmetric ? context.sampler.out_weight(slot) : degrees[slot];
+      if (degree == 0) continue;
+      const double factor =
+          1 / (options.normalize == Normalize::kDegree ? degree : std::sqrt(degree));
+      if (factor > kMaxFactor || factor < 1 / kMaxFactor) {
+        throw bad_input("--normalize cannot divide by a weighted degree of {}: rescale the weights",
+                        degree);
+      }
+      factors_[slot] = static_cast<float>(factor);
+    }
+  }
+  for (std::uint32_t slot = 0; options.eligible && slot < factors_.size(); ++slot) {
+    if (!options.eligible(Vertex{slot})) factors_[slot] = 0;
+  }
+}
+
+std::span<const Word> Shortlister::scale(std::span<const Word> scores, Space& space) const {
+  if (factors_.empty()) return scores;
+  space.scaled.resize(scores.size());
+  for (std::size_t i = 0; i < scores.size(); ++i) {
+    const Word ahead = scores[std::min(i + kAhead, scores.size() - 1)];
+    __builtin_prefetch(&factors_[vertex_of(ahead) - graph_.first_number()]);
+    const std::uint32_t vertex = vertex_of(scores[i]);
+    space.scaled[i] = make_visit(vertex, mass_of(scores[i]) * factor(vertex));
+  }
+  return space.scaled;
+}
+
+void Shortlister::pick(std::span<const Word> scores, std::span<const Word> excluded,
+                       std::size_t count, Buffer<Offer>& best) {
+  Space& space = spaces_.mine();
+  const std::span<const Word> values = scale(scores, space);
+  const std::size_t needed = count + excluded.size();
+
+  // A sample gives a bar that half as many again as needed should pass; the exact one comes second.
+  const std::size_t sample_place = needed / kSampleStride * 3 / 2 + 8;
+  keep_at_least(value_in_place(values, kSampleStride, sample_place, space.values), values,
+                space.leaders);
+  if (space.leaders.size() < needed) keep_at_least(1, values, space.leaders);
+  if (space.leaders.size() > needed) {
+    keep_at_least(value_in_place(space.leaders, 1, needed - 1, space.values), space.leaders,
+                  space.leaders);
+  }
+
+  for (const Word leader : space.leaders) {
+    const std::uint32_t slot = vertex_of(leader) - graph_.first_number();
+    __builtin_prefetch(&graph_.ids().low[slot]);
+    if (refiner_ != nullptr) refiner_->prefetch(slot);
+  }
+  best.clear();
+  for (const Word leader : space.leaders) {
+    const std::uint32_t vertex = vertex_of(leader);
+    if (std::binary_search(excluded.begin(), excluded.end(), make_word(vertex, 0))) continue;
+    const Vertex slot = graph_.local(VertexNumber{vertex});
+    const bool refine = refiner_ != nullptr &&
+                        refiner_->worth_refining(raw(slot), mass_of(leader) / factor(vertex));
+    best.push_back(make_offer(mass_of(leader), graph_.id(slot), vertex, refine));
+  }
+  sort_keys(best);
+  best.resize(std::min(best.size(), count));
+}
+
+}  // namespace graphbsp::ppr

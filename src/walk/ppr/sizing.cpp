@@ -1,0 +1,72 @@
+#include "src/walk/ppr/sizing.hpp"
+
+#include <algorithm>
+
+#include "src/walk/ppr/estimator.hpp"
+#include "src/walk/ppr/offer.hpp"
+
+namespace graphbsp::ppr {
+namespace {
+
+/// A cohort's walkers on one rank: enough to hide the start of each kernel, and within the cache.
+constexpr double kCohortWalkers = 32768;
+constexpr double kPushCohort = 4;
+/// With edges on disk, each cohort visits each block.
+constexpr double kBlockCohortFactor = 8;
+/// Walkers pile up on hubs, so a rank is sized for this many times its even share.
+constexpr double kSkew = 8;
+/// The longest of a cohort's walks, in mean lengths.
+constexpr double kLifetime = 12;
+constexpr std::size_t kMaxRows = 1 << 20;
+constexpr std::size_t kMaxRowBytes = 48 * kMiB;  // a rank's share of a window
+
+std::size_t at_least_one(double count) {
+  return static_cast<std::size_t>(std::clamp(count, 1.0, 1e9));
+}
+
+double bytes_for_source(const PprOptions& options, double vertices) {
+  constexpr double kBytesPerVisit = 16;  // its word in the log, and the buffers it passes through
+  constexpr double kBytesPerPushed = 64;
+  constexpr double kTouchedShare = 0.25;  // of push's bound on its work
+  constexpr double kBytesPerOffer = 4 * sizeof(Offer);
+  const double offers = std::min<double>(std::max(options.top, 100UL), vertices) * kBytesPerOffer;
+  if (options.method == PprMethod::kExact) return offers;
+  if (options.method == PprMethod::kPush) {
+    return offers + kBytesPerPushed *
+                        std::min(vertices, kTouchedShare / (options.epsilon * options.restart));
+  }
+  // Groups bound what even billions of walks need.
+  return offers + kBytesPerVisit * std::min<double>(options.walks, 64 * vertices) / options.restart;
+}
+
+}  // namespace
+
+Sizing::Sizing(const PprOptions& options, std::uint64_t vertices, int ranks, int threads,
+               bool by_blocks, std::uint64_t memory)
+    : source_bytes(bytes_for_source(options, vertices) * std::min(1.0, kSkew / ranks)),
+      row_bytes(options.top * (sizeof(VertexId) + sizeof(float)) + 64) {
+  const bool walks = options.method == PprMethod::kWalks;
+  const double affordable = memory / 2.0 / (source_bytes + 1);
+  const double ideal = (walks ? kCohortWalkers / options.walks : kPushCohort) * ranks *
+                       (by_blocks ? kBlockCohortFactor : 1);
+  cohort = std::min(at_least_one(std::min(ideal, affordable / threads)), kMaxCohort);
+  most_admitted = at_least_one(affordable / cohort);
+  // With edges on disk the logs are parked, and what a source needs is spread over its steps.
+  most_live = by_blocks && walks ? at_least_one(most_admitted * kLifetime / options.restart)
+                                 : most_admitted;
+  first_admitted = by_blocks ? most_admitted : std::min<std::size_t>(threads, most_admitted);
+
+  const double window_bytes = std::min<double>(memory / 8.0, kMaxRowBytes);
+  most_rows = std::min(at_least_one(window_bytes / row_bytes) * ranks, kMaxRows);
+  // A window ends with the supersteps of its longest walk, in which little else happens.
+  constexpr std::size_t kFullSupersteps = 128;
+  fewest_rows = std::min(most_rows, kFullSupersteps * first_admitted * cohort);
+
+  const double lifetime = ranks == 1 ? 1 : walks ? kLifetime / options.restart : kLifetime;
+  const double live =
+      by_blocks ? most_admitted : std::min<double>(most_live, first_admitted * lifetime);
+  expected_bytes = live * cohort * bytes_for_source(options, vertices) / 2 / ranks +
+                   most_rows / ranks * row_bytes;
+}
+
+}  // namespace graphbsp::ppr

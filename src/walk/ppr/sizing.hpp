@@ -1,0 +1,27 @@
+// How many sources the PPR engine has under way. No result depends on these numbers.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "graphbsp/walk/ppr_engine.hpp"
+
+namespace graphbsp::ppr {
+
+struct Sizing {
+  /// `memory` is what the tightest rank has for the engine; `threads`, the most that a rank has.
+  Sizing(const PprOptions& options, std::uint64_t vertices, int ranks, int threads, bool by_blocks,
+         std::uint64_t memory);
+
+  std::uint64_t source_bytes;  // on one rank, at the worst
+  std::uint64_t row_bytes;
+  std::size_t cohort;          // sources
+  std::size_t first_admitted;  // cohorts a superstep, to begin with
+  std::size_t most_admitted;   // the same, where supersteps prove slow
+  std::size_t most_live;       // cohorts
+  std::size_t fewest_rows;     // of a window
+  std::size_t most_rows;
+  std::uint64_t expected_bytes;  // in all
+};
+
+}  // namespace graphbsp::ppr
