@@ -12,6 +12,9 @@ namespace graphbsp {
 std::vector<std::unique_ptr<Job>> all_jobs() {
   std::vector<std::unique_ptr<Job>> jobs;
   // Walks
+  JOB(ppr);
+  JOB(recommend);
+  JOB(walk);
 
   // Vertex programs
 

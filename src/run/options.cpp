@@ -81,6 +81,11 @@ const Option& Options::find(std::string_view name) const {
 
 bool Options::given(std::string_view name) const { return find(name).given; }
 
+std::string Options::text(std::string_view name) const {
+  const std::optional<Attribute> value = find(name).get();
+  return value ? to_text(*value) : "";
+}
+
 void Options::refuse(std::string_view name, std::string_view reason) const {
   if (given(name)) throw bad_input("{} {}", name, reason);
 }

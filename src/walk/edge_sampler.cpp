@@ -24,8 +24,7 @@ struct AliasSpace {
 double fill_cells(const EdgeBlock& block, std::uint32_t row, AliasCell* cells, AliasSpace& space) {
   const std::uint32_t first = block.begin(row);
   const std::uint32_t degree = block.degree(row);
-  double total = 0;
-  for (std::uint32_t i = 0; i < degree; ++i) total += block.weight(first + i);
+  const double total = block.total_weight(row);
   if (!std::isfinite(total)) throw bad_input("a vertex's weights add up to more than 1e308");
   if (total == 0) {
     std::fill_n(cells, degree, AliasCell{0, raw(kNoNumber), raw(kNoNumber)});
@@ -77,6 +76,12 @@ EdgeSampler::EdgeSampler(const Adjacency& edges) : edges_(&edges) {
     };
     parallel_ranges(block.end_row - block.first_row, kGrainRows, fill_rows);
   });
+}
+
+Footprint EdgeSampler::footprint(const GraphShare& share) {
+  if (!share.graph.weighted()) return {};
+  return {.fixed_bytes = share.vertices * sizeof(double),
+          .edge_bytes = share.edges * sizeof(AliasCell)};
 }
 
 SamplerBlock EdgeSampler::with_cells(const EdgeBlock& edges, Space& space) const {

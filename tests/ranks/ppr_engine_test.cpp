@@ -17,7 +17,7 @@ using ::testing::Pair;
 using Row = std::vector<std::pair<std::int64_t, float>>;
 
 std::vector<Row> rank_sets(const Graph& graph, const std::vector<Scores>& sets,
-                           const PprOptions& options) {
+                           const PprOptions& options, std::uint64_t seed = 0) {
   Starts starts;
   for (const Scores& set : sets) {
     std::vector<Seed> seeds;
@@ -28,7 +28,8 @@ std::vector<Row> rank_sets(const Graph& graph, const std::vector<Scores>& sets,
     }
     starts.add(seeds);
   }
-  const RankedRows mine = PprEngine(graph, options).rank(starts);
+  Run run(graph, {.seed = seed});
+  const RankedRows mine = PprEngine(run, options).rank(starts);
   const auto vertices = all_gather<VertexId>(graph.comm(), mine.vertices).records;
   const auto scores = all_gather<float>(graph.comm(), mine.scores).records;
   std::vector<Row> rows(sets.size());
@@ -96,8 +97,8 @@ TEST(PprEngine, FewWalksHaveNoBias) {
   Scores sums;
   Scores squares;
   for (std::uint64_t seed = 0; seed < kRuns; ++seed) {
-    const RankedRows row =
-        PprEngine(graph, {.walks = 20, .refine = false, .seed = seed}).rank(starts);
+    graphbsp::Run run(graph, {.seed = seed});
+    const RankedRows row = PprEngine(run, {.walks = 20, .refine = false}).rank(starts);
     for (std::size_t i = 0; i < row.vertices.size(); ++i) {
       const double estimate = row.scores[i] * row.visits[0] / (20 / 0.15);
       sums[raw(row.vertices[i])] += estimate;
@@ -152,8 +153,7 @@ TEST(PprEngine, ARowDoesNotDependOnTheOtherSources) {
   const std::vector<Scores> sets = some_sources(edges, 30);
   const PprOptions options{.restart = 0.4, .walks = 200};
   EXPECT_EQ(rank_sets(graph, sets, options)[17], rank_sets(graph, {sets[17]}, options)[0]);
-  EXPECT_NE(rank_sets(graph, sets, options),
-            rank_sets(graph, sets, {.restart = 0.4, .walks = 200, .seed = 1}));
+  EXPECT_NE(rank_sets(graph, sets, options), rank_sets(graph, sets, options, 1));
 }
 
 TEST(PprEngine, ADeadEndKeepsItsWholeScore) {

@@ -9,6 +9,7 @@
 #include "graphbsp/comm/communicator.hpp"
 #include "graphbsp/core/buffer.hpp"
 #include "graphbsp/core/parallel.hpp"
+#include "graphbsp/core/split.hpp"
 
 namespace graphbsp {
 
@@ -23,6 +24,15 @@ class Outbox {
   /// The calling thread's lists, by rank. Fetch them once, outside a hot loop.
   std::span<Buffer<T>> lists() { return lists_.mine(); }
   Buffer<T>& to(int rank) { return lists()[rank]; }
+
+  /// Adds each record to the list of the rank in whose range its `key` lies. Reorders `records`.
+  template <class Key>
+  void route(std::span<T> records, const RangeIndex& ranks, Key key) {
+    Buffer<T>& spare = spare_.mine();
+    spare.resize(ranks.size() > 1 ? records.size() : 0);
+    split_by_range(records, spare.data(), ranks, 0, static_cast<int>(ranks.size()), key,
+                   [&](int rank, std::span<const T> part) { to(rank).append(part); });
+  }
 
   std::vector<Parcel> parcels() {
     std::vector<Parcel> all;
@@ -43,6 +53,7 @@ class Outbox {
 
  private:
   PerThread<std::vector<Buffer<T>>> lists_;
+  PerThread<Buffer<T>> spare_;
 };
 
 /// All records that an exchange delivered, in the order of their senders.

@@ -39,6 +39,12 @@ struct EdgeBlock {
     if (narrow_weights != nullptr) return narrow_weights[edge];
     return wide_weights != nullptr ? wide_weights[edge] : 1;
   }
+  Weight total_weight(std::uint32_t row) const {
+    if (narrow_weights == nullptr && wide_weights == nullptr) return degree(row);
+    Weight total = 0;
+    for (std::uint32_t edge = begin(row); edge < end(row); ++edge) total += weight(edge);
+    return total;
+  }
 };
 
 /// Holds a block that had to be read from disk. It stays empty for edges in memory.

@@ -103,6 +103,8 @@ class Options {
 
   /// Whether the user gave the option whose first spelling is `name`.
   bool given(std::string_view name) const;
+  /// Its present value, or "".
+  std::string text(std::string_view name) const;
   /// Refuses `name`, if it was given, as in "--epsilon applies only to --method push".
   void refuse(std::string_view name, std::string_view reason) const;
   /// Refuses two or more of these options together.

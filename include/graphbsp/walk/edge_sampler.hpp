@@ -8,6 +8,7 @@
 
 #include "graphbsp/core/stored_array.hpp"
 #include "graphbsp/graph/adjacency.hpp"
+#include "graphbsp/run/job.hpp"
 
 namespace graphbsp {
 
@@ -66,6 +67,8 @@ class EdgeSampler {
 
   /// Follows the weights if `edges` has any. `edges` must outlive the sampler.
   explicit EdgeSampler(const Adjacency& edges);
+
+  static Footprint footprint(const GraphShare& share);
 
   const Adjacency& edges() const { return *edges_; }
   bool weighted() const { return !cells_.empty(); }

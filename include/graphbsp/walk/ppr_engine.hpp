@@ -5,10 +5,10 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <span>
 
 #include "graphbsp/core/buffer.hpp"
-#include "graphbsp/graph/graph.hpp"
+#include "graphbsp/run/job.hpp"
+#include "graphbsp/walk/starts.hpp"
 
 namespace graphbsp {
 
@@ -33,32 +33,8 @@ struct PprOptions {
   Normalize normalize = Normalize::kNone;
   /// If set, only vertices that it accepts are ranked.
   std::function<bool(Vertex)> eligible{};
-  std::uint64_t seed = 0;
 
   bool refines() const { return method == PprMethod::kWalks && refine && !max_steps; }
-};
-
-struct Seed {
-  VertexNumber vertex;
-  double share;
-};
-
-/// Where walks begin: a source or a weighted set for each row. The same on every rank.
-class Starts {
- public:
-  std::size_t size() const { return first_.size() - 1; }
-  /// In rising order, each vertex once, with shares that add up to 1.
-  std::span<const Seed> operator[](std::size_t row) const {
-    return seeds_.span().subspan(first_[row], first_[row + 1] - first_[row]);
-  }
-
-  void add(VertexNumber source) { add({{Seed{source, 1}}}); }
-  /// Shares are relative, not negative and not all 0. A vertex may occur more than once.
-  void add(std::span<const Seed> seeds);
-
- private:
-  Buffer<Seed> seeds_;
-  Buffer<std::uint64_t> first_{1, 0};
 };
 
 /// Consecutive rows of `top` entries, by falling score and then rising id, padded with kNoId.
@@ -71,28 +47,22 @@ struct RankedRows {
   std::size_t size() const { return visits.size(); }
 };
 
-/// A rank's memory for the engine, beyond the graph's own.
-struct PprMemory {
-  std::uint64_t fixed;
-  std::uint64_t edge_layouts;  // if they are resident
-};
-
 class PprEngine {
  public:
-  /// Collective. Follows weights if the graph has them. The graph must outlive the engine.
-  PprEngine(const Graph& graph, PprOptions options);
+  /// Collective. Follows weights if the run's graph has them. The run must outlive the engine.
+  PprEngine(Run& run, PprOptions options);
   ~PprEngine();
 
-  static PprMemory memory_for(const GraphShare& share, const PprOptions& options);
+  static Footprint footprint(const GraphShare& share, const PprOptions& options,
+                             std::uint64_t rows);
 
   /// How many rows a call of `rank` needs to keep the ranks busy, and how many memory allows.
   std::size_t fewest_rows() const;
   std::size_t most_rows() const;
 
   /// Collective. Each rank gets an even share of the rows, in rank order. A row depends on its own
-  /// start alone. `after_superstep` is told how many rows are finished.
-  RankedRows rank(const Starts& starts,
-                  const std::function<void(std::size_t)>& after_superstep = {});
+  /// start alone. `progress` is told how many rows are finished.
+  RankedRows rank(const Starts& starts, const std::function<void(std::size_t)>& progress = {});
 
  private:
   struct Parts;

@@ -34,14 +34,19 @@ struct Workspace {
 };
 
 struct Context {
-  Context(const Graph& graph, PprOptions options)
-      : graph(graph), options(std::move(options)), sampler(graph.out_edges()), post(graph) {}
+  Context(Run& run, PprOptions options)
+      : run(run),
+        graph(run.graph()),
+        options(std::move(options)),
+        sampler(graph.out_edges()),
+        post(graph) {}
 
   /// Parks the log if memory is better spent on more walkers.
   void relieve(VisitLog& log) {
     if (!sampler.at_hand() || memory::available() < memory::budget() / 8) log.park(stash);
   }
 
+  Run& run;
   const Graph& graph;
   PprOptions options;
   EdgeSampler sampler;

@@ -4,11 +4,15 @@
 
 namespace graphbsp::ppr {
 
+namespace {
+
 StartDistribution distribution_of(std::span<const Seed> seeds) {
   StartDistribution distribution;
   for (const Seed& seed : seeds) distribution.push_back({seed.vertex, seed.share});
   return distribution;
 }
+
+}  // namespace
 
 ExactRows::ExactRows(Ranking& ranking)
     : context_(ranking.context),
@@ -29,11 +33,13 @@ void ExactRows::advance_until_idle() {
   }
 }
 
-void ExactRows::run(const Starts& starts, const Pipeline::AfterSuperstep& after_batch) {
+void ExactRows::run(const Starts& starts, const Pipeline::Progress& progress) {
   const Graph& graph = context_.graph;
   const double whole = start_mass(context_.options);
   const std::size_t batches = (starts.size() + batch_ - 1) / batch_;
-  for (std::size_t batch = 0, finished = 0; batch < batches; ++batch) {
+  std::size_t batch = 0;
+  std::size_t finished = 0;
+  context_.run.loop([&] {
     cohort_.begin(starts, batch, batches, 0);
     advance_until_idle();
     std::vector<StartDistribution> distributions(cohort_.size());
@@ -42,6 +48,7 @@ void ExactRows::run(const Starts& starts, const Pipeline::AfterSuperstep& after_
     }
     solver_.solve(distributions);
     cohort_.offer([&](std::size_t source, Buffer<Word>& scores) {
+      if (inspect) inspect(cohort_.row(source), [&](Vertex v) { return solver_.score(source, v); });
       Word* const out = scores.extend(graph.local_count());
       for (std::uint32_t slot = 0; slot < graph.local_count(); ++slot) {
         out[slot] =
@@ -52,8 +59,9 @@ void ExactRows::run(const Starts& starts, const Pipeline::AfterSuperstep& after_
     deliver();
     advance_until_idle();
     ranking_.finished.deliver();
-    after_batch(finished += cohort_.size());
-  }
+    progress(finished += cohort_.size());
+    return ++batch < batches;
+  });
 }
 
 }  // namespace graphbsp::ppr

@@ -12,7 +12,10 @@ class ExactRows {
   explicit ExactRows(Ranking& ranking);
 
   std::size_t batch() const { return batch_; }
-  void run(const Starts& starts, const Pipeline::AfterSuperstep& after_batch);
+  void run(const Starts& starts, const Pipeline::Progress& progress);
+
+  /// If set, it is shown each row's scores on this rank before they are cut to the top.
+  std::function<void(std::size_t row, const std::function<double(Vertex)>& score)> inspect;
 
  private:
   void deliver();
@@ -24,7 +27,5 @@ class ExactRows {
   std::size_t batch_;
   Cohort cohort_;
 };
-
-StartDistribution distribution_of(std::span<const Seed> seeds);
 
 }  // namespace graphbsp::ppr

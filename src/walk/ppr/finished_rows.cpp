@@ -31,10 +31,7 @@ void FinishedRows::add(std::size_t row, double visits, std::span<const Offer> ra
     vertices = reinterpret_cast<VertexId*>(head + 1);
     scores = reinterpret_cast<float*>(vertices + top_);
   }
-  for (std::size_t i = 0; i < top_; ++i) {
-    vertices[i] = i < ranked.size() ? id_of(ranked[i]) : kNoId;
-    scores[i] = i < ranked.size() ? value_of(ranked[i]) : 0;
-  }
+  fill_row(ranked, top_, vertices, scores);
 }
 
 void FinishedRows::deliver() {

@@ -34,4 +34,13 @@ inline bool better(const Offer& a, const Offer& b) {
   return a.high != b.high ? a.high < b.high : a.low < b.low;
 }
 
+/// Writes the first `top` of `ranked`, padded.
+inline void fill_row(std::span<const Offer> ranked, std::size_t top, VertexId* vertices,
+                     float* scores) {
+  for (std::size_t i = 0; i < top; ++i) {
+    vertices[i] = i < ranked.size() ? id_of(ranked[i]) : kNoId;
+    scores[i] = i < ranked.size() ? value_of(ranked[i]) : 0;
+  }
+}
+
 }  // namespace graphbsp::ppr

@@ -31,20 +31,21 @@ std::unique_ptr<Cohort> Pipeline::fresh_cohort() {
       ranking_, walks ? make_walk_estimator(context_) : make_push_estimator(context_));
 }
 
-void Pipeline::run(const Starts& starts, const AfterSuperstep& after_superstep) {
+void Pipeline::run(const Starts& starts, const Progress& progress) {
   // Neighbouring rows often share an owner, so a cohort takes its rows from all over the window.
   const std::size_t cohorts = std::max((starts.size() + sizing_.cohort - 1) / sizing_.cohort,
                                        std::min(starts.size(), sizing_.first_admitted));
   Communicator& comm = context_.graph.comm();
   if (comm.size() == 1 && context_.sampler.at_hand()) {
-    return run_alone(starts, cohorts, after_superstep);
+    return run_alone(starts, cohorts, progress);
   }
 
   std::size_t begun = 0;
   std::size_t rows_finished = 0;
   double reviewed_at = now();
   double waited_before = comm.traffic().seconds_waiting;
-  for (std::size_t step = 1; rows_finished < starts.size(); ++step) {
+  std::size_t step = 0;
+  context_.run.loop([&] {
     const std::size_t room = std::min(admitted_, sizing_.most_live - live_.size());
     for (const std::size_t end = std::min(cohorts, begun + room); begun < end; ++begun) {
       if (vacant_.empty()) {
@@ -65,24 +66,25 @@ void Pipeline::run(const Starts& starts, const AfterSuperstep& after_superstep) 
       vacant_.push_back(place);
       return true;
     });
-    if (step % kReviewInterval == 0) {
+    if (++step % kReviewInterval == 0) {
       ranking_.finished.deliver();
       const double seconds = now() - std::exchange(reviewed_at, now());
       const double waited = comm.traffic().seconds_waiting;
       const double waiting = waited - std::exchange(waited_before, waited);
       if (begun < cohorts) admit_more_if_latency_rules(seconds, waiting);
     }
-    after_superstep(rows_finished);
-  }
+    progress(rows_finished);
+    return rows_finished < starts.size();
+  });
 }
 
-void Pipeline::run_alone(const Starts& starts, std::size_t cohorts,
-                         const AfterSuperstep& after_superstep) {
+void Pipeline::run_alone(const Starts& starts, std::size_t cohorts, const Progress& progress) {
   places_.resize(thread_count());
   // Where memory has room for fewer cohorts than there are threads, so few run at a time.
   const std::size_t batch =
       sizing_.most_live >= places_.size() ? kLoneCohorts * places_.size() : sizing_.most_live;
-  for (std::size_t first = 0; first < cohorts; first += batch) {
+  std::size_t first = 0;
+  context_.run.loop([&] {
     const std::size_t count = std::min(batch, cohorts - first);
     parallel_for(count, [&](std::size_t i) {
       std::unique_ptr<Cohort>& cohort = places_[count < places_.size() ? i : thread_index()];
@@ -92,8 +94,10 @@ void Pipeline::run_alone(const Starts& starts, std::size_t cohorts,
         if (Estimator* estimator = cohort->advance()) hop_at_hand(context_, *estimator);
       }
     });
-    after_superstep(share_begin(starts.size(), first + count, cohorts));
-  }
+    first += count;
+    progress(share_begin(starts.size(), first, cohorts));
+    return first < cohorts;
+  });
 }
 
 void Pipeline::superstep() {

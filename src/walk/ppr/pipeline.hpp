@@ -13,16 +13,16 @@ namespace graphbsp::ppr {
 
 class Pipeline {
  public:
-  using AfterSuperstep = std::function<void(std::size_t rows_finished)>;
+  using Progress = std::function<void(std::size_t rows_finished)>;
 
   Pipeline(Ranking& ranking, const Sizing& sizing);
 
   /// Collective.
-  void run(const Starts& starts, const AfterSuperstep& after_superstep);
+  void run(const Starts& starts, const Progress& progress);
 
  private:
   std::unique_ptr<Cohort> fresh_cohort();
-  void run_alone(const Starts& starts, std::size_t cohorts, const AfterSuperstep& after_superstep);
+  void run_alone(const Starts& starts, std::size_t cohorts, const Progress& progress);
   void superstep();
   void take_census();
   void hop_by_blocks(std::span<Estimator* const> estimators);

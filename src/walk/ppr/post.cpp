@@ -16,39 +16,21 @@ void Post::send(int rank, Mailbox& mailbox, std::span<const Word> words) {
   list.append(words);
 }
 
-// Halving the ranks keeps both cursors in registers, and costs nothing for ranks that get nothing.
-void Post::split(Mailbox& mailbox, std::span<Word> words, int first_rank, int end_rank,
-                 std::span<Word>& own) {
-  if (words.empty()) return;
-  if (end_rank - first_rank == 1) {
-    if (first_rank == graph_.comm().rank()) {
-      own = words;
-    } else {
-      send(first_rank, mailbox, words);
-    }
-    return;
-  }
-  const int middle = (first_rank + end_rank) / 2;
-  const Word border = make_word(graph_.placement().numbers().begin(middle), 0);
-  Word* const high = spare_.mine().data();
-  std::size_t lows = 0;
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    const Word word = words[i];
-    high[i - lows] = word;
-    words[lows] = word;
-    lows += word < border;
-  }
-  std::copy_n(high, words.size() - lows, words.data() + lows);
-  split(mailbox, words.first(lows), first_rank, middle, own);
-  split(mailbox, words.subspan(lows), middle, end_rank, own);
-}
-
 void Post::scatter(Mailbox& mailbox) {
   if (graph_.comm().size() == 1) return;
   spare_.mine().clear();
   spare_.mine().resize(mailbox.words.size());
   std::span<Word> own;
-  split(mailbox, mailbox.words, 0, graph_.comm().size(), own);
+  const auto take = [&](int rank, std::span<Word> words) {
+    if (rank == graph_.comm().rank()) {
+      own = words;
+    } else {
+      send(rank, mailbox, words);
+    }
+  };
+  split_by_range(
+      mailbox.words.span(), spare_.mine().data(), graph_.placement().numbers(), 0,
+      graph_.comm().size(), [](Word word) { return vertex_of(word); }, take);
   if (!own.empty()) std::memmove(mailbox.words.data(), own.data(), own.size_bytes());
   mailbox.words.resize(own.size());
 }

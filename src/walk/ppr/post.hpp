@@ -30,9 +30,6 @@ class Post {
   void deliver(const std::function<Mailbox&(std::uint32_t address)>& mailbox_at);
 
  private:
-  void split(Mailbox& mailbox, std::span<Word> words, int first_rank, int end_rank,
-             std::span<Word>& own);
-
   const Graph& graph_;
   Outbox<Word> outbox_;
   PerThread<Buffer<Word>> spare_;

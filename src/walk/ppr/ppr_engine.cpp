@@ -1,11 +1,19 @@
 #include "graphbsp/walk/ppr_engine.hpp"
 
 #include "graphbsp/core/error.hpp"
+#include "graphbsp/partition/adjacency_builder.hpp"
 #include "src/walk/ppr/exact_rows.hpp"
 #include "src/walk/ppr/pipeline.hpp"
 
 namespace graphbsp {
 namespace {
+
+constexpr std::uint64_t kLeastWorkingBytes = 8 * kMiB;
+
+/// What waits to be sorted while the index by target is built.
+std::uint64_t arc_bytes(const GraphShare& share) {
+  return share.edges * (share.graph.weighted() ? sizeof(WeightedArc) : sizeof(Arc));
+}
 
 PprOptions checked(PprOptions options) {
   if (!(options.restart >= PprOptions::kMinRestart && options.restart <= 1)) {
@@ -20,8 +28,8 @@ PprOptions checked(PprOptions options) {
 }  // namespace
 
 struct PprEngine::Parts {
-  Parts(const Graph& graph, PprOptions options)
-      : context(graph, checked(std::move(options))),
+  Parts(Run& run, const Graph& graph, PprOptions options)
+      : context(run, checked(std::move(options))),
         refiner(context.options.refines() ? std::make_unique<ppr::Refiner>(context) : nullptr),
         ranking(context, refiner.get()),
         sizing(context.options, graph.facts().vertices, graph.comm().size(),
@@ -43,20 +51,55 @@ struct PprEngine::Parts {
   std::optional<ppr::ExactRows> exact;
 };
 
-PprEngine::PprEngine(const Graph& graph, PprOptions options)
-    : parts_(std::make_unique<Parts>(graph, std::move(options))) {}
+PprEngine::PprEngine(Run& run, PprOptions options)
+    : parts_(std::make_unique<Parts>(run, run.graph(), std::move(options))) {}
 
 PprEngine::~PprEngine() = default;
+
+Footprint PprEngine::footprint(const GraphShare& share, const PprOptions& options,
+                               std::uint64_t rows) {
+  Footprint total = EdgeSampler::footprint(share);
+  const bool alone = share.ranks == 1;
+  if (options.refines()) {
+    total.fixed_bytes += share.vertices * sizeof(std::uint32_t);
+    if (!(alone && share.graph.undirected)) {
+      const std::uint64_t rows = std::min(share.graph.vertices, share.edges);
+      total.fixed_bytes += rows * sizeof(std::uint32_t);
+      total.edge_bytes += share.edges * (sizeof(std::uint32_t) + raw(share.graph.weights));
+      total.optional_bytes += arc_bytes(share);
+    }
+  }
+  if (options.normalize != Normalize::kNone && !share.graph.undirected) {
+    total.fixed_bytes += share.vertices * sizeof(std::uint32_t);
+    total.edge_bytes += share.edges * (sizeof(std::uint32_t) + raw(share.graph.weights));
+    total.optional_bytes = arc_bytes(share);
+  }
+  if (options.normalize != Normalize::kNone || options.eligible) {
+    total.fixed_bytes += share.vertices * sizeof(float);
+  }
+  if (options.method == PprMethod::kExact) {
+    const std::uint64_t narrowest = ExactPpr::fixed_bytes(share, 1);
+    total.fixed_bytes += narrowest + 2 * share.vertices * sizeof(ppr::Word);
+    total.edge_bytes += share.edges * ExactPpr::bytes_per_edge(share);
+    total.optional_bytes = ExactPpr::fixed_bytes(share, ExactPpr::kMaxBatch) - narrowest;
+  }
+  const ppr::Sizing sizing(options, share.graph.vertices, share.ranks, thread_count(), false,
+                           memory::budget());
+  total.fixed_bytes += kLeastWorkingBytes + sizing.source_bytes + sizing.row_bytes;
+  total.optional_bytes = std::max(total.optional_bytes, sizing.expected_bytes);
+  total.output_bytes = std::min(1e19, rows * (sizeof(VertexId) + 12.0 * options.top));
+  return total;
+}
 
 std::size_t PprEngine::fewest_rows() const { return parts_->sizing.fewest_rows; }
 std::size_t PprEngine::most_rows() const { return parts_->sizing.most_rows; }
 
-RankedRows PprEngine::rank(const Starts& starts,
-                           const std::function<void(std::size_t)>& after_superstep) {
+RankedRows PprEngine::rank(const Starts& starts, const std::function<void(std::size_t)>& progress) {
   const auto report = [&](std::size_t rows) {
-    if (after_superstep) after_superstep(rows);
+    if (progress) progress(rows);
   };
   parts_->ranking.finished.begin(starts.size());
+  if (starts.size() == 0) return parts_->ranking.finished.take();
   if (parts_->exact) {
     parts_->exact->run(starts, report);
   } else {

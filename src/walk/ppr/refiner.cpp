@@ -4,13 +4,13 @@
 
 #include "graphbsp/core/clock.hpp"
 #include "graphbsp/partition/adjacency_builder.hpp"
+#include "src/vertex/edge_tasks.hpp"
 #include "src/walk/ppr/estimator.hpp"
 
 namespace graphbsp::ppr {
 namespace {
 
 constexpr std::uint32_t kAbsent = UINT32_MAX;
-constexpr std::size_t kGrainRows = 1024;
 constexpr std::size_t kRowsAhead = 16;
 /// A candidate is refined while its in-degree times its visits is at most this many times the
 /// walks.
@@ -52,23 +52,16 @@ Adjacency Refiner::index_by_target() {
                                .expected_edges = edges.edge_count(),
                                .weights = graph.facts().weights,
                                .residence = edges.residence()});
+  EdgeTasks tasks(graph);
   PerThread<Buffer<A>> produced;
-  edges.for_each_block([&](const EdgeBlock& block) {
-    const auto reverse_rows = [&](std::size_t begin, std::size_t end) {
-      Buffer<A>& arcs = produced.mine();
-      const std::uint32_t first = block.begin(block.first_row + begin);
-      arcs.resize(block.begin(block.first_row + end) - first);
-      for (std::size_t row = block.first_row + begin; row < block.first_row + end; ++row) {
-        const std::uint32_t source = graph.first_number() + row;
-        for (std::uint32_t edge = block.begin(row); edge < block.end(row); ++edge) {
-          const std::uint32_t target = block.neighbors[edge];
-          arcs[edge - first] = make_arc<A>(targets_ ? targets_->number_of(target) : target, source,
-                                           block.weight(edge));
-        }
-      }
-      builder.add(arcs);
-    };
-    parallel_ranges(block.end_row - block.first_row, kGrainRows, reverse_rows);
+  parallel_for(tasks.size(), [&](std::size_t task) {
+    Buffer<A>& arcs = produced.mine();
+    arcs.resize(tasks.edge_count(task));
+    A* out = arcs.data();
+    tasks.for_each_edge(task, [&](std::uint32_t source, std::uint32_t target, Weight weight) {
+      *out++ = make_arc<A>(targets_ ? targets_->number_of(target) : target, source, weight);
+    });
+    builder.add(arcs);
   });
   return builder.finish();
 }

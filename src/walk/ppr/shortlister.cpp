@@ -7,7 +7,7 @@
 
 #include "graphbsp/core/clock.hpp"
 #include "graphbsp/core/error.hpp"
-#include "src/walk/ppr/in_degrees.hpp"
+#include "src/walk/reversed_edges.hpp"
 
 namespace graphbsp::ppr {
 namespace {
@@ -38,6 +38,16 @@ void keep_at_least(std::uint32_t bar, std::span<const Word> words, Buffer<Word>&
   kept.truncate(out);
 }
 
+float factor_for(double degree, Normalize normalize) {
+  if (degree == 0) return 1;
+  const double factor = 1 / (normalize == Normalize::kDegree ? degree : std::sqrt(degree));
+  if (factor > kMaxFactor || factor < 1 / kMaxFactor) {
+    throw bad_input("--normalize cannot divide by a weighted degree of {}: rescale the weights",
+                    degree);
+  }
+  return static_cast<float>(factor);
+}
+
 }  // namespace
 
 Shortlister::Shortlister(const Context& context, const Refiner* refiner)
@@ -48,18 +58,12 @@ Shortlister::Shortlister(const Context& context, const Refiner* refiner)
   factors_.assign(graph_.local_count(), 1);
   if (options.normalize != Normalize::kNone) {
     const bool symmetric = graph_.facts().undirected;
-    const Buffer<double> degrees = symmetric ? Buffer<double>() : in_weights(graph_);
-    for (std::uint32_t slot = 0; slot < factors_.size(); ++slot) {
-      const double degree = symmetric ? context.sampler.out_weight(slot) : degrees[slot];
-      if (degree == 0) continue;
-      const double factor =
-          1 / (options.normalize == Normalize::kDegree ? degree : std::sqrt(degree));
-      if (factor > kMaxFactor || factor < 1 / kMaxFactor) {
-        throw bad_input("--normalize cannot divide by a weighted degree of {}: rescale the weights",
-                        degree);
+    const Adjacency reversed = symmetric ? Adjacency() : reversed_edges(graph_, true);
+    (symmetric ? graph_.out_edges() : reversed).for_each_block([&](const EdgeBlock& block) {
+      for (std::uint32_t row = block.first_row; row < block.end_row; ++row) {
+        factors_[row] = factor_for(block.total_weight(row), options.normalize);
       }
-      factors_[slot] = static_cast<float>(factor);
-    }
+    });
   }
   for (std::uint32_t slot = 0; options.eligible && slot < factors_.size(); ++slot) {
     if (!options.eligible(Vertex{slot})) factors_[slot] = 0;

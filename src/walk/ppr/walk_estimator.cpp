@@ -70,7 +70,7 @@ class WalkEstimator final : public Estimator {
     grouped_.clear();
     for (std::size_t source = 0; source < sources.size(); ++source) {
       grouped_.push_back(source);
-      source_keys_[source] = context_.options.seed;
+      source_keys_[source] = context_.run.seed();
       for (const Seed& seed : sources[source].seeds) {
         source_keys_[source] = random_bits(source_keys_[source], raw(seed.vertex));
       }

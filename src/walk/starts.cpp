@@ -1,7 +1,7 @@
+#include "graphbsp/walk/starts.hpp"
+
 #include <algorithm>
 #include <tuple>
-
-#include "graphbsp/walk/ppr_engine.hpp"
 
 namespace graphbsp {
 

@@ -1,0 +1,19 @@
+// Takes a job's sources through the PPR engine in windows, so that memory does not grow with their
+// number and a checkpoint loses little.
+#pragma once
+
+#include <functional>
+
+#include "graphbsp/walk/ppr_engine.hpp"
+#include "graphbsp/walk/sources.hpp"
+
+namespace graphbsp {
+
+/// Gets a window, and this rank's share of its rows. It must append them to the writer.
+using TakeRows = std::function<void(const SourceWindow& window, const RankedRows& rows)>;
+
+/// Collective. Computes the rows that `writer` still lacks.
+void rank_sources(Run& run, const PprOptions& options, Sources& sources, const RowWriter& writer,
+                  const TakeRows& take);
+
+}  // namespace graphbsp

@@ -1,0 +1,50 @@
+#include "src/walk/fetched_rows.hpp"
+
+#include <algorithm>
+
+#include "graphbsp/comm/exchange.hpp"
+#include "graphbsp/core/sort.hpp"
+
+namespace graphbsp {
+
+// Ranks own rising runs of numbers, so the answers arrive in the order of the sorted questions.
+FetchedRows::FetchedRows(const Graph& graph, Buffer<std::uint32_t> wanted)
+    : vertices_(std::move(wanted)), offsets_(1, 0) {
+  Communicator& comm = graph.comm();
+  sort_keys(vertices_);
+  vertices_.truncate(std::unique(vertices_.begin(), vertices_.end()));
+  Outbox<std::uint32_t> questions(comm);
+  for (const std::uint32_t vertex : vertices_) {
+    questions.to(graph.placement().owner(VertexNumber{vertex})).push_back(vertex);
+  }
+  const Inbox<std::uint32_t> asked = exchange_all(comm, questions);
+
+  Outbox<std::uint32_t> degrees(comm);
+  Outbox<std::uint32_t> neighbors(comm);
+  Outbox<Weight> weights(comm);
+  BlockSpace space;
+  for (int rank = 0; rank < comm.size(); ++rank) {
+    for (const std::uint32_t vertex : asked.from(rank)) {
+      const std::uint32_t row = vertex - graph.first_number();
+      const EdgeBlock block = graph.out_edges().row(row, space);
+      degrees.to(rank).push_back(block.degree(row));
+      neighbors.to(rank).append(block.neighbors_of(row));
+      for (std::uint32_t edge = 0; graph.facts().weighted() && edge < block.degree(row); ++edge) {
+        weights.to(rank).push_back(block.weight(edge));
+      }
+    }
+  }
+  const Inbox<std::uint32_t> answered = exchange_all(comm, degrees);
+  for (const std::uint32_t degree : answered.records) offsets_.push_back(offsets_.back() + degree);
+  neighbors_ = exchange_all(comm, neighbors).records;
+  if (graph.facts().weighted()) weights_ = exchange_all(comm, weights).records;
+}
+
+FetchedRows::Row FetchedRows::operator[](std::uint32_t vertex) const {
+  const std::size_t i =
+      std::lower_bound(vertices_.begin(), vertices_.end(), vertex) - vertices_.begin();
+  return {neighbors_.span().subspan(offsets_[i], offsets_[i + 1] - offsets_[i]),
+          weights_.empty() ? nullptr : weights_.data() + offsets_[i]};
+}
+
+}  // namespace graphbsp

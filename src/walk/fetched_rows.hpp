@@ -1,0 +1,32 @@
+// Copies of some vertices' out-edges, whichever ranks own them.
+#pragma once
+
+#include <span>
+
+#include "graphbsp/graph/graph.hpp"
+
+namespace graphbsp {
+
+class FetchedRows {
+ public:
+  struct Row {
+    std::span<const std::uint32_t> neighbors;
+    const Weight* weights;  // null without weights
+
+    Weight weight(std::size_t edge) const { return weights != nullptr ? weights[edge] : 1; }
+  };
+
+  /// Collective. `wanted` holds internal numbers, in any order and perhaps repeated.
+  FetchedRows(const Graph& graph, Buffer<std::uint32_t> wanted);
+
+  /// Of a vertex that was wanted.
+  Row operator[](std::uint32_t vertex) const;
+
+ private:
+  Buffer<std::uint32_t> vertices_;
+  Buffer<std::uint64_t> offsets_;
+  Buffer<std::uint32_t> neighbors_;
+  Buffer<Weight> weights_;
+};
+
+}  // namespace graphbsp

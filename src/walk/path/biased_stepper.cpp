@@ -1,0 +1,248 @@
+// Second-order walks (node2vec) by rejection sampling.
+//
+// A walker picks an edge by weight alone and throws a dart under the largest bias. Whether the
+// candidate is near the previous vertex is known only to the candidate's owner, so the walker goes
+// there at once, and comes back if it is refused: one exchange a trial. Most darts fall below both
+// biases and need no test. A walker that is refused again and again draws exactly.
+#include <algorithm>
+#include <array>
+
+#include "src/walk/fetched_rows.hpp"
+#include "src/walk/path/edge_search.hpp"
+#include "src/walk/path/exact_hop.hpp"
+#include "src/walk/path/stepper.hpp"
+#include "src/walk/path/sweep.hpp"
+
+namespace graphbsp::path {
+namespace {
+
+constexpr std::uint16_t kMaxTrials = 24;
+
+enum class Status : std::uint16_t { kArriving, kOnTrial, kChoosing, kGone };
+
+struct BiasedWalker {
+  std::uint32_t cell;      // to be filled next
+  std::uint32_t vertex;    // where it is: while it arrives or is on trial, the candidate
+  std::uint32_t here;      // the walk's last vertex
+  std::uint32_t previous;  // the one before
+  std::uint16_t trials;
+  Status status;
+};
+
+HopBias largest_is_one(HopBias bias) {
+  const double largest = std::max({bias.back, bias.near, bias.far});
+  return {bias.back / largest, bias.near / largest, bias.far / largest};
+}
+
+class BiasedStepper final : public Stepper {
+ public:
+  BiasedStepper(Run& run, Window& window, HopBias bias, const EdgeSampler& out,
+                const EdgeSampler* in)
+      : run_(run),
+        graph_(run.graph()),
+        window_(window),
+        bias_(largest_is_one(bias)),
+        envelope_(std::max(bias_.near, bias_.far)),
+        out_(out),
+        in_(in),
+        outbox_(run.comm()) {}
+
+  void walk(Buffer<Walker> starts) override {
+    for (std::size_t trial = 0; trial < keys_.size(); ++trial) keys_[trial] = window_.key(trial);
+    Buffer<BiasedWalker> walkers;
+    for (const Walker& start : starts) {
+      walkers.push_back(
+          {start.cell, start.vertex, raw(kNoNumber), raw(kNoNumber), 0, Status::kArriving});
+    }
+    run_.loop([&] {
+      move(walkers);
+      window_.deliver();
+      Votes votes;
+      stuck_.for_each([&](const auto& stuck) { votes.sum[1] += stuck.size(); });
+      votes = migrate(run_.comm(), outbox_, walkers, votes);
+      run_.set_active(votes.sum[0] + votes.sum[1]);
+      if (votes.sum[1] > 0) draw_exactly();
+      return votes.sum[0] + votes.sum[1] > 0;
+    });
+  }
+
+ private:
+  void move(Buffer<BiasedWalker>& walkers) {
+    const bool tests_apart = in_ != nullptr && !(in_->at_hand() && out_.at_hand());
+    if (tests_apart) {
+      sweep(*in_, graph_.first_number(), walkers,
+            [&](const SamplerBlock& block, std::span<BiasedWalker> chunk) { judge(block, chunk); });
+      walkers.truncate(std::remove_if(walkers.begin(), walkers.end(), is_gone));
+    }
+    EdgeSampler::Space unused;
+    const SamplerBlock in_edges =
+        in_ != nullptr && !tests_apart ? in_->block(0, unused) : SamplerBlock{};
+    sweep(out_, graph_.first_number(), walkers,
+          [&](const SamplerBlock& block, std::span<BiasedWalker> chunk) {
+            if (in_ != nullptr && !tests_apart) judge(in_edges, chunk);
+            arrive(block, chunk);
+            chunk = {chunk.begin(), std::remove_if(chunk.begin(), chunk.end(), is_gone)};
+            send(block.cells != nullptr ? choose<true>(block, chunk) : choose<false>(block, chunk));
+          });
+  }
+
+  static bool is_gone(const BiasedWalker& walker) { return walker.status == Status::kGone; }
+  std::uint32_t row_of(const BiasedWalker& walker) const {
+    return walker.vertex - graph_.first_number();
+  }
+
+  void send(std::span<BiasedWalker> walkers) {
+    outbox_.route(walkers, graph_.placement().numbers(),
+                  [](const BiasedWalker& walker) { return walker.vertex; });
+  }
+
+  /// Lists the walkers of a status, without a branch for each.
+  static std::span<std::uint16_t> select(std::span<const BiasedWalker> walkers, Status status,
+                                         std::array<std::uint16_t, kChunk>& list) {
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < walkers.size(); ++i) {
+      list[count] = i;
+      count += walkers[i].status == status;
+    }
+    return std::span(list).first(count);
+  }
+
+  /// A dart on trial fell between the two biases, so it passes only for the larger one's kind.
+  void judge(const SamplerBlock& in_edges, std::span<BiasedWalker> walkers) {
+    std::array<std::uint16_t, kChunk> list;
+    const std::span<std::uint16_t> on_trial = select(walkers, Status::kOnTrial, list);
+    for (const std::uint16_t i : on_trial) in_edges.prefetch_row(row_of(walkers[i]));
+    EdgeSearch search(in_edges);
+    for (const std::uint16_t i : on_trial) search.add(row_of(walkers[i]), walkers[i].previous);
+    search.run();
+
+    std::array<BiasedWalker, kChunk> refused;
+    std::size_t refusals = 0;
+    for (std::size_t j = 0; j < on_trial.size(); ++j) {
+      BiasedWalker& walker = walkers[on_trial[j]];
+      const bool passes = search.found(j) == (bias_.near > bias_.far);
+      refused[refusals] = walker;
+      refused[refusals].vertex = walker.here;
+      refused[refusals].status = Status::kChoosing;
+      refusals += !passes;
+      walker.status = passes ? Status::kArriving : Status::kGone;
+    }
+    send(std::span(refused).first(refusals));
+  }
+
+  void arrive(const SamplerBlock& block, std::span<BiasedWalker> walkers) {
+    std::array<std::uint16_t, kChunk> list;
+    const std::span<std::uint16_t> arriving = select(walkers, Status::kArriving, list);
+    std::array<Walker, kChunk> plain;
+    for (std::size_t j = 0; j < arriving.size(); ++j) {
+      plain[j] = {walkers[arriving[j]].cell, walkers[arriving[j]].vertex};
+      block.prefetch_row(row_of(walkers[arriving[j]]));
+      out_.prefetch_out_weight(row_of(walkers[arriving[j]]));
+    }
+    std::array<bool, kChunk> ends;
+    window_.arrive(std::span(plain).first(arriving.size()), ends.data());
+    for (std::size_t j = 0; j < arriving.size(); ++j) {
+      BiasedWalker& walker = walkers[arriving[j]];
+      const bool stops = ends[j] || (walker.cell + 1) % window_.length() == 0 ||
+                         out_.out_weight(row_of(walker)) == 0;
+      walker = {walker.cell + 1,
+                walker.vertex,
+                walker.vertex,
+                walker.here,
+                0,
+                stops ? Status::kGone : Status::kChoosing};
+    }
+  }
+
+  /// One trial for each walker. Returns those that are not stuck.
+  template <bool kWeighted>
+  std::span<BiasedWalker> choose(const SamplerBlock block, std::span<BiasedWalker> walkers) {
+    std::array<Pick, kChunk> picks;
+    std::array<double, kChunk> darts;
+    for (std::size_t i = 0; i < walkers.size(); ++i) {
+      const std::uint64_t bits = Window::bits(keys_[walkers[i].trials], walkers[i].cell);
+      picks[i] = block.choose(row_of(walkers[i]), bits >> 32);
+      block.prefetch<kWeighted>(picks[i].edge);
+      darts[i] = unit_interval(mix(bits));
+    }
+    if (bias_.back > envelope_) widen_for_returns(block, walkers, darts);
+
+    const double always = std::min(bias_.near, bias_.far) / envelope_;
+    const double back = bias_.back / envelope_;
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < walkers.size(); ++i) {
+      BiasedWalker walker = walkers[i];
+      if (walker.trials == kMaxTrials) [[unlikely]] {
+        stuck_.mine().push_back(walker);
+        continue;
+      }
+      const bool has_no_choice =
+          (walker.previous == raw(kNoNumber)) | (block.degree(row_of(walker)) == 1);
+      const std::uint32_t picked = block.target<kWeighted>(picks[i]);
+      const std::uint32_t target = darts[i] < 1 ? picked : walker.previous;
+      const bool returns = target == walker.previous;
+      const bool passes = has_no_choice | (darts[i] >= 1) | (darts[i] < (returns ? back : always));
+      const bool stays = !passes & returns;
+      constexpr std::array kStatuses{Status::kOnTrial, Status::kArriving, Status::kChoosing};
+      walker.vertex = target ^ ((target ^ walker.here) & -static_cast<std::uint32_t>(stays));
+      walker.status = kStatuses[passes + 2 * stays];
+      ++walker.trials;
+      walkers[count++] = walker;
+    }
+    return walkers.first(count);
+  }
+
+  /// What the way back has above the envelope is a strip beside it: a dart of 1 or more hits that.
+  void widen_for_returns(const SamplerBlock& block, std::span<const BiasedWalker> walkers,
+                         std::array<double, kChunk>& darts) const {
+    EdgeSearch search(block);
+    for (const BiasedWalker& walker : walkers) search.add(row_of(walker), walker.previous);
+    search.run();
+    for (std::size_t i = 0; i < walkers.size(); ++i) {
+      const std::uint32_t row = row_of(walkers[i]);
+      darts[i] *= 1 + search.weight(i, row) / out_.out_weight(row) * (bias_.back / envelope_ - 1);
+    }
+  }
+
+  /// Collective. The walkers travel with the next superstep's.
+  void draw_exactly() {
+    Buffer<BiasedWalker> stuck;
+    stuck_.for_each([&](Buffer<BiasedWalker>& part) {
+      stuck.append(part);
+      part.clear();
+    });
+    Buffer<std::uint32_t> previous;
+    for (const BiasedWalker& walker : stuck) previous.push_back(walker.previous);
+    const FetchedRows before(graph_, std::move(previous));
+    sweep(out_, graph_.first_number(), stuck,
+          [&](const SamplerBlock& block, std::span<BiasedWalker> chunk) {
+            for (BiasedWalker& walker : chunk) {
+              const double chance = unit_interval(Window::bits(keys_.back(), walker.cell));
+              walker.vertex = exact_hop(block, row_of(walker), walker.previous,
+                                        before[walker.previous].neighbors, bias_, chance);
+              walker.status = Status::kArriving;
+            }
+            send(chunk);
+          });
+  }
+
+  Run& run_;
+  const Graph& graph_;
+  Window& window_;
+  HopBias bias_;
+  double envelope_;
+  const EdgeSampler& out_;
+  const EdgeSampler* in_;
+  Outbox<BiasedWalker> outbox_;
+  PerThread<Buffer<BiasedWalker>> stuck_;
+  std::array<std::uint64_t, kMaxTrials + 1> keys_{};
+};
+
+}  // namespace
+
+std::unique_ptr<Stepper> make_biased_stepper(Run& run, Window& window, HopBias bias,
+                                             const EdgeSampler& out, const EdgeSampler* in) {
+  return std::make_unique<BiasedStepper>(run, window, bias, out, in);
+}
+
+}  // namespace graphbsp::path

@@ -1,0 +1,26 @@
+// Moves a window's walks from their sources to their ends.
+#pragma once
+
+#include <memory>
+
+#include "graphbsp/walk/edge_sampler.hpp"
+#include "src/walk/path/window.hpp"
+
+namespace graphbsp::path {
+
+class Stepper {
+ public:
+  virtual ~Stepper() = default;
+  /// Collective.
+  virtual void walk(Buffer<Walker> walkers) = 0;
+};
+
+/// For walks with no memory of their previous vertex. `in` may be null if no hop goes that way.
+std::unique_ptr<Stepper> make_plain_stepper(Run& run, Window& window, const WalkRules& rules,
+                                            const EdgeSampler& out, const EdgeSampler* in);
+
+/// `in` may be null if the bias is the same for near and far vertices.
+std::unique_ptr<Stepper> make_biased_stepper(Run& run, Window& window, HopBias bias,
+                                             const EdgeSampler& out, const EdgeSampler* in);
+
+}  // namespace graphbsp::path

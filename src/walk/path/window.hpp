@@ -1,0 +1,52 @@
+// The rows of the walks that are under way, each on the rank that will write it.
+#pragma once
+
+#include <span>
+
+#include "graphbsp/comm/exchange.hpp"
+#include "graphbsp/walk/walks.hpp"
+
+namespace graphbsp::path {
+
+/// Walkers are worked on in chunks of this many: their cache lines fit the first level.
+inline constexpr std::size_t kChunk = 512;
+
+class Window {
+ public:
+  Window(Run& run, const WalkRules& rules, std::uint32_t length);
+
+  /// Returns the walkers that start on this rank.
+  Buffer<Walker> begin(std::uint64_t first_row, const Starts& starts);
+
+  std::uint32_t length() const { return length_; }
+  /// Random bits for one kind of decision in one cell, whatever window the cell is in.
+  std::uint64_t key(std::uint64_t kind) const {
+    return random_bits(seed_, kind) + first_cell_ * kGoldenRatio;
+  }
+  static std::uint64_t bits(std::uint64_t key, std::uint32_t cell) {
+    return mix(key + cell * kGoldenRatio);
+  }
+
+  /// Records where up to kChunk walkers are, and says which of them end there. Safe from threads.
+  void arrive(std::span<const Walker> walkers, bool* ends);
+  /// Collective. Takes the records to their rows.
+  void deliver();
+  std::span<const VertexId> own_rows() const { return cells_; }
+
+ private:
+  struct [[gnu::packed]] Record {
+    VertexId value;
+    std::uint32_t cell;
+  };
+
+  const Graph& graph_;
+  const WalkRules& rules_;
+  std::uint32_t length_;
+  std::uint64_t seed_;
+  std::uint64_t first_cell_ = 0;
+  RangeIndex writers_;  // of cells
+  Buffer<VertexId> cells_;
+  Outbox<Record> outbox_;
+};
+
+}  // namespace graphbsp::path

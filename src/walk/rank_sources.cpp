@@ -1,0 +1,29 @@
+#include "graphbsp/walk/rank_sources.hpp"
+
+#include <algorithm>
+
+#include "graphbsp/core/clock.hpp"
+
+namespace graphbsp {
+
+void rank_sources(Run& run, const PprOptions& options, Sources& sources, const RowWriter& writer,
+                  const TakeRows& take) {
+  // Windows grow until one takes this long: a stopped run loses the one that it is in.
+  constexpr double kWindowSeconds = 2;
+  const std::uint64_t first_row = writer.next_row();
+  if (first_row == writer.end_row()) return;
+  PprEngine engine(run, options);
+  for (std::uint64_t size = engine.fewest_rows(); writer.next_row() < writer.end_row();) {
+    const double start = now();
+    const std::uint64_t row = writer.next_row();
+    SourceWindow window;
+    sources.append(row, std::min(size, writer.end_row() - row), window);
+    take(window, engine.rank(window.starts, [&](std::size_t finished) {
+      run.set_progress(row + finished - first_row, writer.end_row() - first_row);
+    }));
+    if (!run.comm().any(now() - start > kWindowSeconds))
+      size = std::min(2 * size, engine.most_rows());
+  }
+}
+
+}  // namespace graphbsp

@@ -1,0 +1,170 @@
+// The hubs' edges are fetched to the rank that has the source's row, and SALSA runs there. Sums go
+// in the order of the circle and of each hub's edges, which the graph fixes.
+#include "graphbsp/walk/salsa.hpp"
+
+#include <algorithm>
+
+#include "graphbsp/core/parallel.hpp"
+#include "graphbsp/walk/sources.hpp"
+#include "src/walk/fetched_rows.hpp"
+#include "src/walk/ppr/offer.hpp"
+#include "src/walk/ppr/tally.hpp"
+
+namespace graphbsp {
+namespace {
+
+using ppr::Word;
+
+/// A round fetches about this many hubs' edges for each thread.
+constexpr std::size_t kRoundHubs = 4096;
+
+class Salsa {
+ public:
+  /// Appends the authorities that may make the top, ties included.
+  void rank(const FetchedRows& rows, VertexNumber source, std::span<const VertexNumber> circle,
+            const SalsaOptions& options, Buffer<Word>& leaders) {
+    link(rows, circle);
+    const std::uint32_t count = authorities_.size();
+    scores_.assign(count + 1, 1.0 / std::max(count, 1U));
+    for (std::uint32_t round = 0; round < options.rounds; ++round) {
+      if (hubs_.empty() || hubs_.front().edges.weights == nullptr) {
+        go_there_and_back<false>();
+      } else {
+        go_there_and_back<true>();
+      }
+    }
+    leave_out(rows[raw(source)].neighbors);
+    leave_out({{raw(source)}});
+
+    values_.resize(count);
+    for (std::uint32_t i = 0; i < count; ++i) {
+      values_[i] = std::bit_cast<std::uint32_t>(static_cast<float>(scores_[i]));
+    }
+    sort_keys(values_);
+    const std::uint32_t bar = count > options.top ? values_[count - options.top] : 0;
+    for (std::uint32_t i = 0; i < count; ++i) {
+      const Word leader = ppr::make_visit(authorities_.vertex(i), static_cast<float>(scores_[i]));
+      if (ppr::low_of(leader) >= std::max(bar, 1U)) leaders.push_back(leader);
+    }
+  }
+
+ private:
+  struct Hub {
+    FetchedRows::Row edges;
+    double out_weight;
+  };
+
+  /// Numbers the authorities, and weighs both ends of the edges.
+  void link(const FetchedRows& rows, std::span<const VertexNumber> circle) {
+    hubs_.clear();
+    targets_.clear();
+    for (const VertexNumber hub : circle) {
+      const FetchedRows::Row edges = rows[raw(hub)];
+      hubs_.push_back({edges, 0});
+      Word* out = targets_.extend(edges.neighbors.size());
+      for (const std::uint32_t target : edges.neighbors) *out++ = ppr::make_word(target, 0);
+    }
+    authorities_.reset(targets_.size());
+    entries_.resize(targets_.size());
+    authorities_.add(targets_, entries_.data());
+    in_weights_.assign(authorities_.size(), 0);
+    const std::uint32_t* entry = entries_.data();
+    for (Hub& hub : hubs_) {
+      for (std::size_t edge = 0; edge < hub.edges.neighbors.size(); ++edge) {
+        hub.out_weight += hub.edges.weight(edge);
+        in_weights_[*entry++] += hub.edges.weight(edge);
+      }
+    }
+  }
+
+  /// Each authority shares its score among its hubs, and each hub what it got among its
+  /// authorities.
+  template <bool kWeighted>
+  void go_there_and_back() {
+    shares_.resize(in_weights_.size());
+    for (std::size_t i = 0; i < shares_.size(); ++i) {
+      shares_[i] = in_weights_[i] > 0 ? scores_[i] / in_weights_[i] : 0;
+      scores_[i] = 0;
+    }
+    const std::uint32_t* entries = entries_.data();
+    for (const Hub& hub : hubs_) {
+      const std::size_t degree = hub.edges.neighbors.size();
+      const auto weight = [&](std::size_t edge) { return kWeighted ? hub.edges.weights[edge] : 1; };
+      double score = 0;
+      for (std::size_t edge = 0; edge < degree; ++edge)
+        score += shares_[entries[edge]] * weight(edge);
+      const double share = hub.out_weight > 0 ? score / hub.out_weight : 0;
+      for (std::size_t edge = 0; edge < degree; ++edge)
+        scores_[entries[edge]] += share * weight(edge);
+      entries += degree;
+    }
+  }
+
+  void leave_out(std::span<const std::uint32_t> vertices) {
+    entries_.resize(vertices.size());
+    authorities_.find(vertices, entries_.data());
+    for (const std::uint32_t entry : entries_) scores_[entry] = 0;
+  }
+
+  std::vector<Hub> hubs_;
+  Buffer<Word> targets_;
+  ppr::Tally authorities_;
+  Buffer<std::uint32_t> entries_;  // by edge
+  Buffer<double> in_weights_;
+  Buffer<double> scores_;  // and a last one for absent vertices
+  Buffer<double> shares_;
+  Buffer<std::uint32_t> values_;
+};
+
+/// Collective: ties are broken by id, which only the owners know.
+void append_rows(const Graph& graph, std::span<const Buffer<Word>> leaders, std::size_t top,
+                 RankedRows& result) {
+  Buffer<VertexNumber> numbers;
+  for (const Buffer<Word>& row : leaders) {
+    for (const Word leader : row) numbers.push_back(VertexNumber{ppr::vertex_of(leader)});
+  }
+  const Buffer<VertexId> ids = ids_of(graph, numbers);
+  const VertexId* id = ids.data();
+  Buffer<ppr::Offer> ranked;
+  for (const Buffer<Word>& row : leaders) {
+    ranked.clear();
+    for (const Word leader : row)
+      ranked.push_back(ppr::make_offer(ppr::mass_of(leader), *id++, 0, false));
+    sort_keys(ranked);
+    ppr::fill_row(ranked, top, result.vertices.extend(top), result.scores.extend(top));
+    result.visits.push_back(0);
+  }
+}
+
+}  // namespace
+
+RankedRows rank_authorities(const Graph& graph, std::span<const VertexId> sources,
+                            const RankedRows& circles, const SalsaOptions& options) {
+  RankedRows result;
+  result.first_row = circles.first_row;
+  PerThread<Salsa> solvers;
+  const std::size_t round_rows = (kRoundHubs / options.circle + 1) * thread_count();
+  while (graph.comm().any(result.size() < sources.size())) {
+    const std::size_t count = std::min(round_rows, sources.size() - result.size());
+    Buffer<VertexId> ids;  // for each row its source, then its circle
+    std::vector<std::size_t> first_id{0};
+    for (std::size_t row = result.size(); row < result.size() + count; ++row) {
+      const auto circle = circles.vertices.span().subspan(row * options.circle, options.circle);
+      ids.push_back(sources[row]);
+      ids.append({circle.begin(), std::find(circle.begin(), circle.end(), kNoId)});
+      first_id.push_back(ids.size());
+    }
+    const Buffer<VertexNumber> numbers = numbers_of(graph, ids);
+    const FetchedRows rows(
+        graph, Buffer<std::uint32_t>(records_in<std::uint32_t>(std::as_bytes(numbers.span()))));
+    std::vector<Buffer<Word>> leaders(count);
+    parallel_for(count, [&](std::size_t i) {
+      const auto row = numbers.span().subspan(first_id[i], first_id[i + 1] - first_id[i]);
+      solvers.mine().rank(rows, row.front(), row.subspan(1), options, leaders[i]);
+    });
+    append_rows(graph, leaders, options.top, result);
+  }
+  return result;
+}
+
+}  // namespace graphbsp

@@ -1,0 +1,45 @@
+#include "graphbsp/core/error.hpp"
+#include "graphbsp/walk/sources.hpp"
+
+namespace graphbsp {
+
+void SourceOptions::declare(Options& options, bool with_seed_sets) {
+  options.add("--source", typed, "The sources").shown_as("ID").stored_as("source_ids");
+  options.add("--sources", list, "A file that lists them, or `all`").shown_as("FILE").reads_file();
+  options.add("--first-source,--firstsource,-f", first, "The existing ids from this one upwards")
+      .shown_as("ID");
+  options.add("--num-sources,--nsources,-s", count, "How many of those").at_least(1);
+  if (with_seed_sets) {
+    options.add("--seed-sets", seed_sets, "Lines `set vertex [weight]`: one row for each set")
+        .shown_as("FILE")
+        .reads_file();
+  }
+  options.add("--source-side", side, "In a bipartite graph, the side that the sources are on")
+      .at_most(1);
+}
+
+void SourceOptions::check(Options& options, const GraphOptions& graph) {
+  options.at_most_one({"--source", "--sources", "--first-source"});
+  options.at_most_one({"--source", "--sources", "--num-sources"});
+  const bool range = !first.empty() || count.has_value();
+  if (!seed_sets.empty() && (range || !typed.empty() || !list.empty())) {
+    throw bad_input("--seed-sets takes the place of the other ways to choose sources");
+  }
+  if (range || !typed.empty()) {
+    list.clear();
+  } else if (list.empty() && seed_sets.empty()) {
+    throw bad_input("choose the sources: --source ID..., --sources FILE or --sources all");
+  }
+  encoding = graph.encoding;
+}
+
+std::uint64_t SourceOptions::expected_count(const GraphShare& share) const {
+  if (list == "all") return share.graph.vertices;
+  return count ? std::min(*count, share.graph.vertices) : typed.size();
+}
+
+std::uint64_t SourceOptions::bytes(const GraphShare& share) const {
+  return std::min(expected_count(share), share.vertices) * sizeof(Vertex);
+}
+
+}  // namespace graphbsp
