@@ -27,12 +27,14 @@ add_layer(walk src/walk ABOVE vertex)
 add_layer(jobs jobs ABOVE vertex walk)
 add_layer(cli src/cli ABOVE jobs)
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/src/main.cpp)
-  add_executable(graphbsp src/main.cpp)
-  target_link_libraries(graphbsp PRIVATE graphbsp_cli)
-  target_include_directories(graphbsp PRIVATE ${PROJECT_SOURCE_DIR})
-  install(TARGETS graphbsp)
-endif()
+set_property(SOURCE src/cli/commands.cpp
+  PROPERTY COMPILE_DEFINITIONS GRAPHBSP_VERSION="${PROJECT_VERSION}")
+add_library(graphbsp::graphbsp ALIAS graphbsp_jobs)
+
+add_executable(graphbsp src/main.cpp)
+target_link_libraries(graphbsp PRIVATE graphbsp_cli)
+target_include_directories(graphbsp PRIVATE ${PROJECT_SOURCE_DIR})
+install(TARGETS graphbsp)
 
 if(BUILD_TESTING)
   enable_testing()

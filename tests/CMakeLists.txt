@@ -14,6 +14,9 @@ set_property(SOURCE support/program.cpp PROPERTY COMPILE_DEFINITIONS
   GRAPHBSP_TEST_DATA="${GRAPHBSP_TEST_DATA}" GRAPHBSP_MPIEXEC="${MPIEXEC_EXECUTABLE}"
   GRAPHBSP_BUILD_FOLDER="${PROJECT_BINARY_DIR}" GRAPHBSP_SOURCES="${PROJECT_SOURCE_DIR}")
 
+add_executable(probe programs/probe.cpp)
+target_link_libraries(probe PRIVATE graphbsp_run)
+
 set(mpi_environment
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
   OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none
@@ -28,7 +31,7 @@ foreach(source IN LISTS test_sources)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE test_support)
   if(source MATCHES "^cli/")
-    add_dependencies(${name} graphbsp)
+    add_dependencies(${name} graphbsp probe)
   endif()
   if(source MATCHES "^ranks/")
     foreach(ranks 1 2 3 8)

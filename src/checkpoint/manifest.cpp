@@ -46,7 +46,7 @@ std::optional<Manifest> Manifest::parse(const std::string& text) {
   return manifest;
 }
 
-std::string difference(const Identity& theirs, const Identity& ours) {
+std::string difference(const Identity& theirs, const Identity& ours, const std::string& our_name) {
   const auto entry = [](const Identity& identity, const std::string& key) {
     return identity.contains(key) ? key + " " + identity.at(key) : "no " + key;
   };
@@ -56,7 +56,7 @@ std::string difference(const Identity& theirs, const Identity& ours) {
   }
   for (const std::string& key : keys) {
     if (entry(theirs, key) == entry(ours, key)) continue;
-    return fmt::format("{}, and this run has {}", entry(theirs, key), entry(ours, key));
+    return fmt::format("{}, and {} has {}", entry(theirs, key), our_name, entry(ours, key));
   }
   return {};
 }

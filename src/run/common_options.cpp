@@ -5,12 +5,12 @@
 #include <cmath>
 
 #include "graphbsp/core/error.hpp"
+#include "src/run/machine.hpp"
 
 namespace graphbsp {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr int kMaxThreads = 4096;
 constexpr int kMaxRanks = 65536;
 
 bool is_standard_input(const std::string& name) { return name == "-" || name == "pipein"; }

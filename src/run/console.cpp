@@ -74,8 +74,8 @@ void Console::show_progress(double fraction, std::uint64_t supersteps) {
   const double elapsed = now() - start_;
   fraction = std::min(fraction, 1.0);
   const double gained = fraction - std::max(0.0, start_fraction_);
-  std::string line =
-      fmt::format("superstep {}, {}", format_count(supersteps), format_seconds(elapsed));
+  std::string line = format_seconds(elapsed);
+  if (supersteps > 0) line = fmt::format("superstep {}, {}", format_count(supersteps), line);
   if (fraction >= 0) line = fmt::format("{:3.0f}%, {}", std::floor(100 * fraction), line);
   if (gained > 0) line += ", " + format_seconds(elapsed * (1 - fraction) / gained) + " left";
 

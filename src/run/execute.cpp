@@ -25,8 +25,7 @@ class Resources {
  public:
   Resources(CommandLine& line, Communicator& comm, Console& console) {
     const double cores = own_cores(comm);
-    const bool asked = std::getenv("OMP_NUM_THREADS") != nullptr;
-    line.threads = line.threads.value_or(asked ? threads_ : std::max(1, static_cast<int>(cores)));
+    line.threads = line.threads.value_or(default_threads(cores));
     if (const std::uint64_t crowded = comm.sum(*line.threads > cores ? 1 : 0);
         crowded > 0 && !line.dry_run && line.settings.verbosity != Verbosity::kQuiet) {
       console.warn(fmt::format(

@@ -88,6 +88,11 @@ double own_cores(Communicator& comm) {
          kRounding;
 }
 
+int default_threads(double cores) {
+  if (std::getenv("OMP_NUM_THREADS") != nullptr) return thread_count();
+  return std::max(1, static_cast<int>(cores));
+}
+
 std::uint64_t own_memory(Communicator& comm) {
   const double node = std::min(
       {static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)),

@@ -11,6 +11,10 @@ namespace graphbsp {
 /// Collective. A core that n ranks may run on counts as 1/n for each.
 double own_cores(Communicator& comm);
 
+inline constexpr int kMaxThreads = 4096;
+/// OMP_NUM_THREADS where it is set, else a thread for each whole core.
+int default_threads(double cores);
+
 /// Collective; the same on every rank. Its share of the tightest limit, less a margin.
 std::uint64_t own_memory(Communicator& comm);
 

@@ -152,6 +152,14 @@ void Run::write(const std::vector<Column>& columns) {
   comm().barrier();  // waiting for the last rank is part of computing
   const PhaseScope writing(Phase::kWrite);
   write_vertex_table(parts_->claim_result(), columns);
+  std::vector<std::string> all;
+  std::vector<std::string> of_ids{"vertex"};
+  for (const Column& column : columns) {
+    all.push_back(column.name);
+    if (column.holds_ids()) of_ids.push_back(column.name);
+  }
+  set_attribute("value_datasets", all);
+  set_attribute("id_datasets", of_ids);
 }
 
 RankingWriter& Run::write_rankings(std::uint64_t rows, std::uint64_t top,

@@ -39,6 +39,8 @@ struct Column {
     return std::move(*this);
   }
 
+  bool holds_ids() const { return kind == Kind::kId || kind == Kind::kNumber; }
+
   std::string name;
   Kind kind;
   std::function<void(std::span<const Vertex>, std::uint64_t* bits)> fetch;

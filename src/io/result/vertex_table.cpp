@@ -83,7 +83,7 @@ void print_bucket(ResultFile& result, std::span<const Column> columns,
   const auto print_slice = [&](std::size_t first, std::size_t count) {
     std::vector<std::optional<Labels>> labels(columns.size());
     for (std::size_t c = 0; c < columns.size(); ++c) {
-      if (columns[c].kind != Kind::kId && columns[c].kind != Kind::kNumber) continue;
+      if (!columns[c].holds_ids()) continue;
       labels[c].emplace(result.graph(), values[c].span().subspan(first, count));
     }
     result.text().add(count, [&](std::size_t i, Lines& lines) {

@@ -1,0 +1,176 @@
+// graphbsp merge: the parts that --part made, as the result that one run would have given.
+#include <algorithm>
+
+#include "graphbsp/core/error.hpp"
+#include "src/checkpoint/manifest.hpp"
+#include "src/cli/commands.hpp"
+#include "src/cli/stored_result.hpp"
+#include "src/io/result/result_file.hpp"
+#include "src/run/common_options.hpp"
+#include "src/run/console.hpp"
+
+namespace graphbsp {
+namespace {
+
+struct PartFile {
+  std::string name;
+  Part part;
+  Identity identity;
+  Attributes attributes;
+  std::vector<hdf5::Dataset> datasets;
+};
+
+/// The others are dictionaries, which every part has whole.
+bool holds_rows(const hdf5::Dataset& dataset) {
+  return dataset.name != "names" && dataset.name != "side" && dataset.name != "set_names";
+}
+
+PartFile open_part(const std::string& name) {
+  if (std::filesystem::is_regular_file(name) && !hdf5::is_hdf5(name)) {
+    throw bad_input("{} is not HDF5; text parts are joined with cat", name);
+  }
+  const StoredResult result(name);
+  if (!result.has("source") && !result.has("walk")) {
+    throw bad_input("{} is no part: a {} result has no rows to join", name, result.text("job"));
+  }
+  const auto count = [&](const char* attribute) {
+    return std::max<std::uint64_t>(1, static_cast<std::uint64_t>(result.number(attribute)));
+  };
+  PartFile file{name, {count("part_index"), count("part_count")}, {}, result.facts(), {}};
+  for (const std::string& entry : result.list<std::string>("part_identity")) {
+    file.identity[entry.substr(0, entry.find('='))] = entry.substr(entry.find('=') + 1);
+  }
+  for (const std::string& dataset : result.dataset_names()) {
+    const hdf5::Dataset& found = file.datasets.emplace_back(result.describe(dataset));
+    if (found.offset == 0 && found.shape[0] > 0) {
+      throw bad_input("{} was repacked: merge needs the parts as graphbsp wrote them", name);
+    }
+  }
+  return file;
+}
+
+void check_belong_together(std::span<const PartFile> parts) {
+  const PartFile& first = parts[0];
+  const auto same_layout = [](const hdf5::Dataset& a, const hdf5::Dataset& b) {
+    return a.name == b.name && a.type == b.type && a.row_bytes() == b.row_bytes();
+  };
+  for (const PartFile& file : parts) {
+    if (file.part.count != first.part.count) {
+      throw bad_input("{} is one of {} parts, and {} one of {}", first.name, first.part.count,
+                      file.name, file.part.count);
+    }
+    if (const std::string other = difference(first.identity, file.identity, file.name);
+        !other.empty()) {
+      throw bad_input("the parts are of different runs: {} has {}", first.name, other);
+    }
+    if (!std::ranges::equal(file.datasets, first.datasets, same_layout)) {
+      throw bad_input("{} and {} have different datasets", first.name, file.name);
+    }
+  }
+  for (std::size_t i = 0; i < std::max(parts.size(), first.part.count); ++i) {
+    if (i > 0 && i < parts.size() && parts[i].part.index == i) {
+      throw bad_input("{} and {} are both part {}", parts[i - 1].name, parts[i].name, i);
+    }
+    if (i == parts.size() || parts[i].part.index != i + 1) {
+      throw bad_input("part {} of {} is missing", i + 1, first.part.count);
+    }
+  }
+}
+
+template <class T>
+void add_up(Attributes& merged, std::span<const PartFile> parts, const std::string& name) {
+  T sum = 0;
+  for (const PartFile& file : parts) sum += std::get<T>(file.attributes.at(name));
+  merged[name] = sum;
+}
+
+Attributes merged_attributes(std::span<const PartFile> parts, const std::string& output) {
+  Attributes merged = parts[0].attributes;
+  std::erase_if(merged, [](const auto& entry) {
+    return entry.first.starts_with("part_") || entry.first.starts_with("step_") ||
+           entry.first.starts_with("rank_");
+  });
+  for (const char* phase : {"load", "prepare", "compute", "write"}) {
+    add_up<double>(merged, parts, std::string("seconds_") + phase);
+  }
+  for (const char* name : {"supersteps", "resumed"}) add_up<std::int64_t>(merged, parts, name);
+  merged["parts"] = static_cast<std::int64_t>(parts.size());
+  merged["output"] = output;
+  return merged;
+}
+
+void copy(const std::string& name, const hdf5::Dataset& from, OutputFile& to,
+          std::uint64_t offset) {
+  const File file(name, File::Mode::kRead);
+  Buffer<std::byte> slice;
+  for (std::uint64_t done = 0; done < from.bytes(); done += slice.size()) {
+    slice.resize(std::min<std::uint64_t>(from.bytes() - done, 4 * kMiB));
+    file.read(from.offset + done, slice);
+    to.write(offset + done, slice);
+  }
+}
+
+void join(std::span<const PartFile> parts, OutputFile& output) {
+  std::vector<hdf5::Dataset> datasets = parts[0].datasets;
+  for (std::size_t d = 0; d < datasets.size(); ++d) {
+    if (!holds_rows(datasets[d])) continue;
+    for (const PartFile& file : parts.subspan(1)) datasets[d].shape[0] += file.datasets[d].shape[0];
+  }
+  lay_out_together(output, datasets);
+  for (std::size_t d = 0; d < datasets.size(); ++d) {
+    std::uint64_t offset = datasets[d].offset;
+    for (std::size_t i = 0; i < (holds_rows(datasets[d]) ? parts.size() : 1); ++i) {
+      if (static_cast<int>(i % output.comm().size()) == output.comm().rank()) {
+        copy(parts[i].name, parts[i].datasets[d], output, offset);
+      }
+      offset += parts[i].datasets[d].bytes();
+    }
+  }
+}
+
+class Merge : public Tool {
+ public:
+  JobInfo info() const override {
+    return {"merge", "Join the results of --part I/N", "ppr.*-of-8.h5 --output ppr.h5"};
+  }
+
+  void declare(Options& options) override {
+    options.add("PART", names_, "Every part, in any order");
+    options.add("--output,-o", output_, "The whole result, in HDF5").shown_as("FILE");
+    options.add("--quiet,-q", quiet_, "Print only errors");
+  }
+
+  int main(const Options& /*options*/, const std::function<void()>& parse) override {
+    return parallel_main([&](Communicator& comm) {
+      parse();
+      if (names_.empty()) throw bad_input("merge needs the parts to join; see --help");
+      if (format_for(output_) != ResultFormat::kHdf5) {
+        throw bad_input("merge needs an --output that ends in .h5");
+      }
+      protect_inputs(output_, names_);
+      std::vector<PartFile> parts(names_.size());
+      std::ranges::transform(names_, parts.begin(), open_part);
+      std::ranges::stable_sort(parts, {}, [](const PartFile& file) { return file.part.index; });
+      check_belong_together(parts);
+
+      OutputFile output(comm, {output_});
+      join(parts, output);
+      output.commit(
+          [&] { hdf5::add_attributes(output.working_path(), merged_attributes(parts, output_)); });
+      if (quiet_) return;
+      Console(comm, Verbosity::kNormal)
+          .say(fmt::format("wrote {} from {} parts", output_, parts.size()));
+    });
+  }
+
+ private:
+  std::vector<std::string> names_;
+  std::string output_;
+  bool quiet_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Tool> make_merge() { return std::make_unique<Merge>(); }
+
+}  // namespace graphbsp

@@ -1,0 +1,36 @@
+#include "src/cli/table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace graphbsp {
+
+std::string printable(const std::string& text) {
+  const bool plain = std::ranges::none_of(text, [](unsigned char c) { return std::iscntrl(c); });
+  return plain ? text : fmt::format("{:?}", text);
+}
+
+void Table::add(Row row) {
+  widths_.resize(std::max(widths_.size(), row.size()));
+  for (std::size_t i = 0; i < row.size(); ++i) {
+    row[i] = printable(row[i]);
+    const std::size_t letters =
+        std::ranges::count_if(row[i], [](char c) { return (c & 0xC0) != 0x80; });
+    widths_[i] = std::max(widths_[i], letters);
+  }
+  rows_.push_back(std::move(row));
+}
+
+std::string Table::text() const {
+  std::string text;
+  for (const Row& row : rows_) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      text += fmt::format("{}{:>{}}", i == 0 ? "" : "  ", row[i], widths_[i]);
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace graphbsp

@@ -1,0 +1,89 @@
+// Where a run's time went, by superstep and by rank.
+#include <algorithm>
+#include <numeric>
+
+#include "graphbsp/core/memory.hpp"
+#include "graphbsp/core/parallel.hpp"
+#include "src/cli/table.hpp"
+#include "src/cli/views.hpp"
+#include "src/run/console.hpp"
+
+namespace graphbsp {
+namespace {
+
+/// Some consecutive entries of the statistics whose names begin with `prefix`.
+struct Span {
+  double sum(const std::string& name) const {
+    const std::vector<double> values = result.list<double>(prefix + name);
+    return end > values.size() ? 0 : std::reduce(values.begin() + begin, values.begin() + end);
+  }
+  std::string milliseconds(const std::string& name) const {
+    return fmt::format("{:.2f}", 1e3 * sum(name));
+  }
+  std::string bytes(const std::string& name) const {
+    return format_bytes(static_cast<std::uint64_t>(sum(name)));
+  }
+  std::string count(const std::string& name) const {
+    return format_count(static_cast<std::uint64_t>(sum(name)));
+  }
+
+  const StoredResult& result;
+  std::string prefix;
+  std::size_t begin;
+  std::size_t end;
+};
+
+std::string supersteps(const StoredResult& result, std::uint64_t max_rows) {
+  const std::vector<double> imbalance = result.list<double>("step_imbalance");
+  const std::size_t spans = imbalance.size();
+  Table table({"superstep", "compute ms", "exchange ms", "wait ms", "sent", "imbalance"});
+  const auto add = [&](const std::string& name, const Span& span) {
+    double slowest = 0;
+    for (std::size_t i = span.begin; i < span.end; ++i) {
+      slowest += imbalance[i] * Span{result, "step_", i, i + 1}.sum("compute");
+    }
+    table.add({name, span.milliseconds("compute"), span.milliseconds("exchange"),
+               span.milliseconds("wait"), span.bytes("bytes_sent"),
+               fmt::format("{:.2f}", slowest > 0 ? slowest / span.sum("compute") : 1)});
+  };
+  const Span all{result, "step_", 0, spans};
+  double done = result.number("supersteps") - all.sum("count");  // before a resume
+  const std::size_t rows = std::min(spans, max_rows);
+  for (std::size_t row = 0; row < rows; ++row) {
+    const Span span{result, "step_", share_begin(spans, row, rows), share_begin(spans, row + 1, rows)};
+    const double count = span.sum("count");
+    add(count == 1 ? fmt::format("{}", done + 1) : fmt::format("{}-{}", done + 1, done + count), span);
+    done += count;
+  }
+  add("all", all);
+  return "\nTimes are means over the ranks; imbalance is the slowest rank's compute over that.\n" +
+         table.text();
+}
+
+std::string ranks(const StoredResult& result, std::uint64_t max_rows) {
+  const std::vector<double> compute = result.list<double>("rank_compute");
+  std::vector<std::size_t> order(compute.size());
+  std::iota(order.begin(), order.end(), 0);
+  const bool cut = order.size() > max_rows;
+  if (cut) {
+    std::ranges::stable_sort(order, std::greater(), [&](std::size_t r) { return compute[r]; });
+    order.resize(max_rows);
+  }
+  Table table({"rank", "vertices", "edges", "compute ms", "exchange ms", "wait ms", "sent", "peak"});
+  for (const std::size_t rank : order) {
+    const Span one{result, "rank_", rank, rank + 1};
+    table.add({std::to_string(rank), one.count("vertices"), one.count("edges"),
+               one.milliseconds("compute"), one.milliseconds("exchange"), one.milliseconds("wait"),
+               one.bytes("bytes_sent"), one.bytes("peak_bytes")});
+  }
+  return (cut ? "\nThe slowest ranks:\n" : "\n") + table.text();
+}
+
+}  // namespace
+
+std::string view_statistics(const StoredResult& result, std::uint64_t max_rows) {
+  if (result.facts().contains("parts")) return "\nEach part has its own statistics.\n";
+  return supersteps(result, max_rows) + ranks(result, max_rows);
+}
+
+}  // namespace graphbsp

@@ -1,0 +1,172 @@
+// Results with a row for each vertex.
+#include <algorithm>
+#include <cmath>
+#include <queue>
+
+#include "graphbsp/core/error.hpp"
+#include "src/cli/table.hpp"
+#include "src/cli/views.hpp"
+#include "src/run/console.hpp"
+
+namespace graphbsp {
+namespace {
+
+class VertexRows {
+ public:
+  explicit VertexRows(const StoredResult& result)
+      : result_(result), ids_(result, "vertex"), columns_(result.list<std::string>("value_datasets")) {
+    const std::vector<std::string> of_ids = result.list<std::string>("id_datasets");
+    for (const std::string& name : columns_) {
+      series_.push_back({{result, name},
+                         {result, name},
+                         result.describe(name).type,
+                         std::ranges::count(of_ids, name) > 0});
+    }
+  }
+
+  std::uint64_t size() const { return ids_.size(); }
+  const std::vector<std::string>& columns() const { return columns_; }
+  bool holds_ids(std::size_t column) const { return series_[column].of_ids; }
+
+  std::optional<std::uint64_t> row_of(std::int64_t id) const { return ids_.find(id, 0, size()); }
+  std::vector<std::uint64_t> rows_of(const std::string& typed) const {
+    std::vector<std::uint64_t> rows;
+    for (const std::int64_t id : result_.ids_of(typed)) {
+      if (const auto row = row_of(id)) rows.push_back(*row);
+    }
+    if (rows.empty()) throw bad_input("{} has no vertex {}", result_.name(), typed);
+    return rows;
+  }
+
+  std::string table(const std::vector<std::uint64_t>& rows) const {
+    Table::Row cells{"vertex"};
+    cells.insert(cells.end(), columns_.begin(), columns_.end());
+    Table table(cells);
+    for (const std::uint64_t row : rows) {
+      cells.assign(1, result_.label(ids_[row]));
+      for (const Values& values : series_) cells.push_back(cell(values, row));
+      table.add(cells);
+    }
+    return table.text();
+  }
+
+ private:
+  struct Values {
+    Series<std::int64_t> integers;
+    Series<double> reals;
+    hdf5::Type type;
+    bool of_ids;
+  };
+
+  std::string cell(const Values& values, std::uint64_t row) const {
+    if (values.of_ids) return result_.label(values.integers[row]);
+    if (values.type == hdf5::Type::kInt64) return std::to_string(values.integers[row]);
+    return fmt::format("{:.{}g}", values.reals[row], values.type == hdf5::Type::kFloat32 ? 6 : 12);
+  }
+
+  const StoredResult& result_;
+  Series<std::int64_t> ids_;
+  std::vector<std::string> columns_;
+  std::vector<Values> series_;
+};
+
+/// Keeps the items of the least keys; of equal keys, the least items.
+class Best {
+ public:
+  explicit Best(std::uint64_t count) : count_(count) {}
+  void offer(double key, std::uint64_t item) {
+    if (kept_.size() == count_ && std::pair(key, item) >= kept_.top()) return;
+    kept_.emplace(key, item);
+    if (kept_.size() > count_) kept_.pop();
+  }
+  std::vector<std::uint64_t> take() {
+    std::vector<std::uint64_t> items(kept_.size());
+    for (; !kept_.empty(); kept_.pop()) items[kept_.size() - 1] = kept_.top().second;
+    return items;
+  }
+
+ private:
+  std::uint64_t count_;
+  std::priority_queue<std::pair<double, std::uint64_t>> kept_;
+};
+
+bool is_reached(double distance) { return distance >= 0 && std::isfinite(distance); }
+
+std::string largest_groups(const StoredResult& result, const std::string& column,
+                           std::uint64_t top) {
+  std::vector<std::int64_t> ids = result.read<std::int64_t>(column);
+  std::ranges::sort(ids);
+  const auto size_from = [&](std::uint64_t first) {
+    return std::upper_bound(ids.begin() + first, ids.end(), ids[first]) - (ids.begin() + first);
+  };
+  Best best(top);
+  std::uint64_t groups = 0;
+  for (std::uint64_t first = 0; first < ids.size(); first += size_from(first), ++groups) {
+    best.offer(-size_from(first), first);
+  }
+  Table table({column, "vertices"});
+  for (const std::uint64_t first : best.take()) {
+    table.add({result.label(ids[first]), std::to_string(size_from(first))});
+  }
+  return fmt::format("\n{} distinct; the largest:\n{}", format_count(groups), table.text());
+}
+
+}  // namespace
+
+std::string view_vertices(const StoredResult& result, const Selection& selection) {
+  const VertexRows vertices(result);
+  std::vector<std::uint64_t> rows;
+  for (const std::string& typed : selection.sources) {
+    for (const std::uint64_t row : vertices.rows_of(typed)) rows.push_back(row);
+  }
+  if (!rows.empty() || vertices.columns().empty()) return "\n" + vertices.table(rows);
+  const std::string& column = vertices.columns()[0];
+  if (vertices.holds_ids(0)) return largest_groups(result, column, selection.top);
+
+  const bool distances = column == "distance";
+  constexpr std::uint64_t kScanRows = 1 << 20;
+  Best best(selection.top);
+  std::uint64_t reached = 0;
+  for (std::uint64_t row = 0; row < vertices.size();) {
+    for (const double value : result.read<double>(column, row, kScanRows)) {
+      if (distances ? is_reached(value) : !std::isnan(value)) {
+        best.offer(distances ? value : -value, row);
+        ++reached;
+      }
+      ++row;
+    }
+    if (row % kScanRows != 0) break;
+  }
+  return fmt::format("\n{}:\n{}",
+                     distances ? format_count(reached) + " reached; the nearest" : "the highest",
+                     vertices.table(best.take()));
+}
+
+std::string view_path(const StoredResult& result, const std::string& target) {
+  if (!result.has("parent") || !result.has("distance")) {
+    throw bad_input("--path-to needs the parents that sssp and bfs store, and {} has none",
+                    result.name());
+  }
+  const VertexRows vertices(result);
+  const Series<std::int64_t> parents(result, "parent");
+  const Series<double> distances(result, "distance");
+  std::string text;
+  for (const std::uint64_t end : vertices.rows_of(target)) {
+    if (!is_reached(distances[end])) {
+      text += fmt::format("\n{} is not reached\n", printable(target));
+      continue;
+    }
+    std::vector<std::uint64_t> path{end};
+    for (auto row = vertices.row_of(parents[end]); row && *row != path.back();
+         row = vertices.row_of(parents[*row])) {
+      if (path.size() == vertices.size()) throw bad_input("{} is damaged", result.name());
+      path.push_back(*row);
+    }
+    std::ranges::reverse(path);
+    text += fmt::format("\na path of {} edges:\n{}", format_count(path.size() - 1),
+                        vertices.table(path));
+  }
+  return text;
+}
+
+}  // namespace graphbsp
