@@ -3,8 +3,8 @@
 #include "graphbsp/core/error.hpp"
 
 // jobs/NAME.cpp defines make_NAME_job().
-#define JOB(name)                           \
-  std::unique_ptr<Job> make_##name##_job(); \
+#define JOB(name)                                 \
+  auto make_##name##_job()->std::unique_ptr<Job>; \
   jobs.push_back(make_##name##_job())
 
 namespace graphbsp {

@@ -141,7 +141,12 @@ void Checkpoints::save(const State& state, std::uint64_t loop, std::uint64_t sup
   const fs::path path = path_of(manifest.generation, kState);
   if (comm.is_root()) const File made(path, File::Mode::kCreate);
   comm.barrier();
-  write_state(graph_, state, File(path, File::Mode::kUpdate), manifest);
+  try {
+    write_state(graph_, state, File(path, File::Mode::kUpdate), manifest);
+  } catch (...) {
+    if (comm.is_root()) unlink(path.c_str());  // it may be what has filled the disk
+    throw;
+  }
 
   if (comm.is_root()) {
     const std::string text = manifest.text();

@@ -105,7 +105,9 @@ void print_plan(const Job& job, const CommandLine& line, Communicator& comm) {
 }
 
 std::string shell_quoted(const std::string& word) {
-  const auto plain = [](unsigned char c) { return std::isalnum(c) || std::strchr("_-+=.,/:@%", c); };
+  const auto plain = [](unsigned char c) {
+    return std::isalnum(c) || std::strchr("_-+=.,/:@%", c);
+  };
   if (!word.empty() && std::ranges::all_of(word, plain)) return word;
   return "'" + boost::replace_all_copy(word, "'", "'\\''") + "'";
 }
@@ -171,9 +173,9 @@ void execute(Job& job, const std::string& command, const Arguments& arguments, C
   line.parse(arguments);
   RunSettings& settings = line.settings;
   Console console(comm, settings.verbosity);
-  if (!line.dry_run) check_places(line, comm);
   const Resources resources(line, comm, console);
   if (line.dry_run) return print_plan(job, line, comm);
+  check_places(line, comm);
   if (!settings.checkpoint_folder.empty() || settings.part.count > 1) {
     settings.identity = identity_of(line, comm);
   }

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <csignal>
 #include <fstream>
+#include <iterator>
 #include <sstream>
 #include <stdexcept>
 #include <utility>
@@ -20,6 +21,11 @@ namespace fs = std::filesystem;
 Words operator+(Words first, const Words& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
+}
+
+Words words(const std::string& text) {
+  std::istringstream in(text);
+  return {std::istream_iterator<std::string>(in), {}};
 }
 
 std::string read_file(const fs::path& path) {
@@ -37,7 +43,8 @@ std::string source_file(const std::string& name) { return fs::path(GRAPHBSP_SOUR
 Words launcher(int ranks) {
   if (ranks == 1) return {};
   // Without the last setting, mpirun takes two seconds over every failed run.
-  return {GRAPHBSP_MPIEXEC, "-np", std::to_string(ranks), "--mca", "odls_base_sigkill_timeout", "0"};
+  return {
+      GRAPHBSP_MPIEXEC, "-np", std::to_string(ranks), "--mca", "odls_base_sigkill_timeout", "0"};
 }
 
 Folder::Folder() {
@@ -102,12 +109,20 @@ Process::~Process() {
   waitpid(id_, nullptr, 0);
 }
 
-Outcome Process::wait() {
+void Process::await(const std::function<bool()>& condition) const {
   constexpr double kHangSeconds = 240;
-  int status = 0;
-  for (const double start = now(); waitpid(id_, &status, WNOHANG) == 0; usleep(2000)) {
+  for (const double start = now(); !condition(); usleep(2000)) {
     if (now() - start > kHangSeconds) throw std::runtime_error("it hangs: " + err_so_far());
   }
+}
+
+void Process::await_err(const std::string& text) const {
+  await([&] { return err_so_far().find(text) != std::string::npos; });
+}
+
+Outcome Process::wait() {
+  int status = 0;
+  await([&] { return waitpid(id_, &status, WNOHANG) != 0; });
   id_ = 0;
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), streams_.read("out"),
           streams_.read("err")};

@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -11,12 +12,14 @@ namespace graphbsp::testing {
 
 using Words = std::vector<std::string>;
 Words operator+(Words first, const Words& second);
+/// Split at spaces.
+Words words(const std::string& text);
 
 std::string read_file(const std::filesystem::path& path);
 
 /// A real graph, such as "snap/wiki-Vote.txt". Use it after SKIP_WITHOUT_DATA().
 std::string data_file(const std::string& name);
-#define SKIP_WITHOUT_DATA()                                            \
+#define SKIP_WITHOUT_DATA()                                             \
   if (!std::filesystem::exists(::graphbsp::testing::data_file("snap"))) \
   GTEST_SKIP() << "no graphs in GRAPHBSP_TEST_DATA"
 
@@ -69,10 +72,13 @@ class Process {
 
   pid_t id() const { return id_; }
   std::string err_so_far() const { return streams_.read("err"); }
-  /// Throws if the program takes so long that it must hang.
+  /// These throw if the program takes so long that it must hang.
+  void await_err(const std::string& text) const;
   Outcome wait();
 
  private:
+  void await(const std::function<bool()>& condition) const;
+
   Folder streams_;
   pid_t id_;
 };
