@@ -38,5 +38,6 @@ install(TARGETS graphbsp)
 
 if(BUILD_TESTING)
   enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(tests)
 endif()

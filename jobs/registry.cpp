@@ -17,6 +17,12 @@ std::vector<std::unique_ptr<Job>> all_jobs() {
   JOB(walk);
 
   // Vertex programs
+  JOB(pagerank);
+  JOB(sssp);
+  JOB(bfs);
+  JOB(wcc);
+  JOB(cdlp);
+  JOB(lcc);
 
   // Graphs
 

@@ -21,6 +21,7 @@ std::uint64_t hash_row(const EdgeBlock& edges, std::uint32_t row, VertexId id) {
   const std::uint32_t first = edges.begin(row);
   const std::uint32_t degree = edges.degree(row);
   const std::uint64_t ends = hash(edges.neighbors + first, degree, mix(raw(id)));
+  if (degree == 0) return ends;  // a rank without edges has no weights either
   if (edges.narrow_weights != nullptr) return hash(edges.narrow_weights + first, degree, ends);
   return edges.wide_weights != nullptr ? hash(edges.wide_weights + first, degree, ends) : ends;
 }

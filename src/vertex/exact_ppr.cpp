@@ -109,7 +109,7 @@ struct Step {
 std::uint64_t ExactPpr::fixed_bytes(const GraphShare& share, std::size_t batch) {
   const std::uint64_t lanes = width_for(batch) * sizeof(double);
   const std::uint64_t per_vertex = lanes + 4 + (share.graph.weighted() ? sizeof(Weight) : 0);
-  return share.vertices * per_vertex + slot_bytes(share, lanes);
+  return share.vertices * per_vertex + pull_bytes(share, lanes);
 }
 
 std::uint64_t ExactPpr::bytes_per_edge(const GraphShare& share) {

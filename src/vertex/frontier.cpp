@@ -1,6 +1,43 @@
 #include "graphbsp/vertex/frontier.hpp"
 
+#include <memory>
+#include <utility>
+
+#include "graphbsp/core/sort.hpp"
+
 namespace graphbsp {
+
+void sort_vertices(std::span<Vertex> vertices) {
+  sort_keys({reinterpret_cast<std::uint32_t*>(vertices.data()), vertices.size()});
+}
+
+void keep_members_in(State& state, const Graph& graph, const Bitset& members,
+                     std::function<void(const Bitset&)> refill) {
+  // A checkpoint holds whole bytes for each vertex, so that any ranks can share it out.
+  const auto flags = std::make_shared<Buffer<bool>>();
+  state.per_vertex(*flags);
+  state.before_save.emplace_back([flags, &graph, &members] {
+    flags->assign(graph.local_count(), false);
+    members.for_each([&](std::uint32_t slot) { (*flags)[slot] = true; });
+  });
+  state.after_save.emplace_back([flags] { *flags = {}; });
+  state.before_restore.emplace_back([flags, &graph] { flags->resize(graph.local_count()); });
+  state.after_restore.emplace_back([flags, refill = std::move(refill)] {
+    Bitset restored(flags->size());
+    for (std::size_t slot = 0; slot < flags->size(); ++slot) {
+      if ((*flags)[slot]) restored.set(slot);
+    }
+    *flags = {};
+    refill(restored);
+  });
+}
+
+void Frontier::keep_in(State& state) {
+  keep_members_in(state, graph_, members_, [this](const Bitset& restored) {
+    clear();
+    restored.for_each([this](std::uint32_t slot) { add(Vertex{slot}); });
+  });
+}
 
 Frontier::Size Frontier::size() const {
   Votes mine;
@@ -12,13 +49,14 @@ Frontier::Size Frontier::size() const {
   return {all.sum[0], all.sum[1]};
 }
 
-void Frontier::take(Buffer<Vertex>& vertices) {
+void Frontier::take(Buffer<Vertex>& vertices, Order order) {
   std::size_t count = 0;
   parts_.for_each([&](const Part& part) { count += part.count; });
   vertices.clear();
   vertices.reserve(count);
   if (count <= list_limit()) {
     parts_.for_each([&](const Part& part) { vertices.append(part.list); });
+    if (order == Order::kRising) sort_vertices(vertices);
   } else {
     Vertex* out = vertices.extend(count);
     members_.for_each([&](std::uint32_t slot) { *out++ = Vertex{slot}; });

@@ -1,5 +1,6 @@
 #include "graphbsp/vertex/ghosts.hpp"
 
+#include <numeric>
 #include <utility>
 
 namespace graphbsp {
@@ -39,6 +40,12 @@ Ghosts::Ghosts(const Graph& graph, Buffer<std::uint32_t> numbers)
     most_mirrors_ = std::max(most_mirrors_, mirrors_.from(rank).size());
   }
   most_mirrors_ = comm.max(most_mirrors_);
+
+  if (numbers_.empty()) return;
+  numbers_.resize(slot_count());
+  std::uint32_t* const owned = numbers_.data() + below_;
+  std::copy_backward(owned, numbers_.end() - graph.local_count(), numbers_.end());
+  std::iota(owned, owned + graph.local_count(), graph.first_number());
 }
 
 Bitset Ghosts::share(const Bitset& owned) const {

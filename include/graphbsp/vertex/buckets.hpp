@@ -9,9 +9,17 @@
 #include <utility>
 
 #include "graphbsp/core/parallel.hpp"
-#include "graphbsp/vertex/vertex_array.hpp"
+#include "graphbsp/vertex/frontier.hpp"
 
 namespace graphbsp {
+
+/// Collective. A width of buckets for distances, from a sample of the weights: narrow enough that
+/// few vertices send twice, and wide enough to keep supersteps few.
+double bucket_width(const Graph& graph);
+
+inline std::uint64_t bucket_at(double distance, double width) {
+  return static_cast<std::int64_t>(std::min(distance / width, 0x1p62));
+}
 
 /// `bucket_of(vertex)` is a std::uint64_t below UINT64_MAX. It may fall only when the vertex is
 /// added again; a bucket that has had its turn counts as the current one.
@@ -26,7 +34,8 @@ class Buckets {
     members_.set(raw(vertex));
     file(parts_.mine(), vertex);
   }
-  const Bitset& members() const { return members_; }
+
+  std::uint64_t current() const { return current_; }
 
   /// Collective. Turns to the lowest bucket that may hold a vertex; false if there is none.
   bool advance() {
@@ -41,7 +50,7 @@ class Buckets {
   }
 
   /// Moves this rank's vertices of the current bucket to `vertices`.
-  void take(Buffer<Vertex>& vertices) {
+  void take(Buffer<Vertex>& vertices, Order order) {
     vertices.clear();
     parts_.for_each([&](Part& part) {
       Buffer<Vertex>& list = part.near[current_ % kWindow];
@@ -54,6 +63,18 @@ class Buckets {
       vertices.truncate(out);
       list.clear();
       if (list.capacity() > kKeptEntries) list = {};
+    });
+    // Many vertices share pages and cache lines once they are in order.
+    if (order == Order::kRising || vertices.size() > kKeptEntries) sort_vertices(vertices);
+  }
+
+  /// What `bucket_of` reads must be in the state too.
+  void keep_in(State& state) {
+    state.replicated(current_);
+    keep_members_in(state, graph_, members_, [this](const Bitset& restored) {
+      members_.clear();
+      parts_.for_each([](Part& part) { part = {}; });
+      restored.for_each([this](std::uint32_t slot) { add(Vertex{slot}); });
     });
   }
 

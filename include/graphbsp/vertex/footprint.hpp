@@ -1,24 +1,36 @@
-// What the engine's parts take of a rank's memory, for a job's footprint.
+// What the engine's parts take of a rank's memory, for a job's Footprint.
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <cstdint>
 
 #include "graphbsp/graph/graph.hpp"
 
 namespace graphbsp {
 
-/// As if edges fell at random; a graph whose ids carry locality has fewer.
-inline std::uint64_t expected_ghosts(const GraphShare& share) {
-  const double all = std::max<double>(1, share.graph.vertices);
-  const double others = std::max(0.0, all - share.vertices);
-  return static_cast<std::uint64_t>(others * -std::expm1(-(share.edges / all)));
-}
+// For Footprint::fixed_bytes.
 
-/// A value for each vertex and ghost, and the plan by which ghosts get theirs.
-inline std::uint64_t slot_bytes(const GraphShare& share, std::uint64_t value_bytes) {
-  return share.vertices * value_bytes + expected_ghosts(share) * (value_bytes + 8);
-}
+/// A value for each vertex and ghost, and the plan by which ghosts get theirs. Ghosts are counted
+/// as if edges fell at random; a graph whose ids carry locality has fewer.
+std::uint64_t slot_bytes(const GraphShare& share, std::uint64_t value_bytes);
+/// A Spread from all vertices.
+std::uint64_t pull_bytes(const GraphShare& share, std::uint64_t message_bytes);
+/// A Frontier, and a Spread from it.
+std::uint64_t push_bytes(const GraphShare& share, std::uint64_t message_bytes);
+/// What Buckets take on top of that.
+std::uint64_t bucket_bytes(const GraphShare& share);
+
+// For Footprint::edge_bytes.
+
+/// The layout for a Spread from all vertices.
+std::uint64_t layout_bytes(const GraphShare& share);
+/// The layouts for Direction::kIn and Direction::kBoth, without weights.
+std::uint64_t in_edge_bytes(const GraphShare& share);
+std::uint64_t neighbor_bytes(const GraphShare& share);
+
+/// For Footprint::optional_bytes, under a rule that grades its messages.
+std::uint64_t grade_bytes(const GraphShare& share);
+
+/// For Footprint::output_bytes: /vertex and as many more datasets.
+std::uint64_t result_bytes(const GraphShare& share, std::uint64_t columns);
 
 }  // namespace graphbsp

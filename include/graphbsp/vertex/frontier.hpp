@@ -2,11 +2,20 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 
+#include "graphbsp/checkpoint/state.hpp"
 #include "graphbsp/core/parallel.hpp"
 #include "graphbsp/vertex/vertex_array.hpp"
 
 namespace graphbsp {
+
+enum class Order { kAny, kRising };
+void sort_vertices(std::span<Vertex> vertices);
+
+/// Makes a set of vertices part of a checkpoint. To restore it, `refill` gets this rank's members.
+void keep_members_in(State& state, const Graph& graph, const Bitset& members,
+                     std::function<void(const Bitset&)> refill);
 
 class Frontier {
  public:
@@ -31,9 +40,10 @@ class Frontier {
 
   /// Collective.
   Size size() const;
-  /// Moves this rank's members to `vertices`, in no particular order.
-  void take(Buffer<Vertex>& vertices);
+  /// Moves this rank's members to `vertices`.
+  void take(Buffer<Vertex>& vertices, Order order);
   void clear();
+  void keep_in(State& state);
 
  private:
   struct Part {

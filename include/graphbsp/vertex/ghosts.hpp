@@ -25,10 +25,8 @@ class Ghosts {
   std::uint32_t slot_count() const { return first_slot_.back(); }
   std::uint32_t first_owned() const { return below_; }
   std::uint32_t slot(Vertex vertex) const { return below_ + raw(vertex); }
-  bool is_owned(std::uint32_t slot) const { return slot - below_ < graph_->local_count(); }
   VertexNumber number(std::uint32_t slot) const {
-    if (is_owned(slot)) return graph_->number(Vertex{slot - below_});
-    return VertexNumber{numbers_[slot < below_ ? slot : slot - graph_->local_count()]};
+    return numbers_.empty() ? graph_->number(Vertex{slot}) : VertexNumber{numbers_[slot]};
   }
 
   /// Collective. Owners call `value_of(vertex)`, on many threads; this rank gets
@@ -57,7 +55,7 @@ class Ghosts {
   static constexpr std::size_t kMinMessageBytes = 32 * kKiB;
 
   const Graph* graph_;
-  Buffer<std::uint32_t> numbers_;
+  Buffer<std::uint32_t> numbers_;          // by slot; empty where there are no ghosts
   std::vector<std::uint32_t> first_slot_;  // by owner, and the count last
   std::uint32_t below_;
   Inbox<Vertex> mirrors_;         // by rank: the vertices of this one that are its ghosts

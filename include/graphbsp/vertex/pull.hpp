@@ -47,15 +47,21 @@ class Pull {
     }
     frontier.clear();
     for_each_row_range(in.rows, kRowGrain, [&](const EdgeBlock& block, auto first, auto end) {
-      pull_active(in.ghosts, active, block, first, end, frontier);
+      if constexpr (SendsOwnNumber<Rule>) {
+        pull_lowest(in.ghosts, active, block, first, end, frontier);
+      } else {
+        pull_active(active, block, first, end, frontier);
+      }
     });
   }
 
  private:
   static constexpr std::size_t kRowGrain = 2048;
   static constexpr std::size_t kWideGrain = 256;
-  static constexpr std::size_t kRowsAhead = 16;
+  static constexpr std::size_t kRowsAhead = 64;
+  static constexpr std::uint32_t kEdgesAPass = 4;
   static constexpr std::uint32_t kEdgesAhead = 16;
+  static constexpr std::size_t kTileEdgesAhead = 256;
   /// Values that fit a core's own cache need no prefetching.
   static constexpr std::size_t kCachedBytes = kMiB;
 
@@ -76,21 +82,41 @@ class Pull {
     space.combined.assign(count, Combine::identity());
     Message* const combined = space.combined.data();
     const auto row_at = [&](std::uint32_t column) { return band * tiles.columns + column; };
-    const auto pull_tiles = [&](const EdgeBlock& block, std::size_t begin, std::size_t end) {
+    const auto pull_stretch = [&](const EdgeBlock& block, std::size_t begin, std::size_t end) {
       with_weights<UsesWeights<Rule>>(block, [&](auto weight_of) {
-        for (std::size_t column = begin; column < end; ++column) {
-          const Message* const sources = sent_.data() + (column << Tiles::kColumnBits);
-          const std::uint32_t last = block.end(row_at(column));
-          for (std::size_t edge = block.begin(row_at(column)); edge < last; ++edge) {
-            const std::uint32_t ends = block.neighbors[edge];
-            Message& target = combined[ends & 0xFFFF];
-            target = Combine::combine(target, along(rule_, sources[ends >> 16], weight_of(edge)));
-          }
-        }
+        pull_tiles(block, row_at(0), begin, end, combined, weight_of);
       });
     };
-    for_each_stretch(tiles.rows, tiles.columns, row_at, space.edges, pull_tiles);
+    for_each_stretch(tiles.rows, tiles.columns, row_at, space.edges, pull_stretch);
     for (std::uint32_t i = 0; i < count; ++i) deliver(Vertex{first + i}, combined[i]);
+  }
+
+  /// A second cursor runs ahead and fetches sources with the hint that they will not be used again,
+  /// so that they do not push the band's sums out of the cache.
+  void pull_tiles(const EdgeBlock& block, std::uint32_t band_row, std::size_t column,
+                  std::size_t end_column, Message* combined, auto weight_of) const {
+    const auto end_of = [&](std::size_t at) -> std::size_t { return block.end(band_row + at); };
+    const auto sources_of = [&](std::size_t at) {
+      return sent_.data() + (at << Tiles::kColumnBits);
+    };
+    const std::uint32_t* const ends = block.neighbors;
+    const std::size_t last = end_of(end_column - 1);
+    std::size_t column_ahead = column;
+    for (std::size_t edge = block.begin(band_row + column); edge < last;) {
+      const std::size_t lead = edge + kTileEdgesAhead < last ? kTileEdgesAhead : 0;
+      while (end_of(column) <= edge) ++column;
+      if (lead == 0) column_ahead = column;
+      while (end_of(column_ahead) <= edge + lead) ++column_ahead;
+      const Message* const sources = sources_of(column);
+      const Message* const sources_ahead = sources_of(column_ahead);
+      const std::size_t stop = std::min(end_of(column), end_of(column_ahead) - lead);
+#pragma GCC unroll 4
+      for (; edge < stop; ++edge) {
+        __builtin_prefetch(sources_ahead + (ends[edge + lead] >> 16), 0, 0);
+        Message& target = combined[ends[edge] & 0xFFFF];
+        target = Combine::combine(target, along(rule_, sources[ends[edge] >> 16], weight_of(edge)));
+      }
+    }
   }
 
   void pull_rows(const EdgeBlock& block, std::uint32_t first, std::uint32_t end, auto weight_of) {
@@ -114,33 +140,65 @@ class Pull {
     }
   }
 
-  void pull_active(const Ghosts& ghosts, const Bitset& active, const EdgeBlock& block,
-                   std::uint32_t first, std::uint32_t end, Frontier& woken) {
-    // Listing the rows first makes their addresses known in time to prefetch them.
-    std::array<std::uint32_t, kRowGrain> rows;
-    std::size_t count = 0;
-    for (std::uint32_t row = first; row < end; ++row) {
-      rows[count] = row;
-      count +=
-          static_cast<int>(wants(rule_, Vertex{row})) & static_cast<int>(block.degree(row) > 0);
-    }
-    const auto is_active = [&](std::uint32_t slot) { return active.test(slot); };
-    for (std::size_t i = 0; i < count; ++i) {
-      __builtin_prefetch(block.neighbors + block.begin(rows[std::min(i + kRowsAhead, count - 1)]));
-      const std::span<const std::uint32_t> sources = block.neighbors_of(rows[i]);
-      auto source = std::find_if(sources.begin(), sources.end(), is_active);
-      if (source == sources.end()) continue;
+  void pull_active(const Bitset& active, const EdgeBlock& block, std::uint32_t row,
+                   std::uint32_t end, Frontier& woken) {
+    for (; row < end; ++row) {
+      if (!wants(rule_, Vertex{row})) continue;
       Message combined = Combine::identity();
-      if constexpr (SendsOwnNumber<Rule>) {
-        combined = ghosts.number(*source);
-      } else {
-        for (; source != sources.end(); ++source) {
-          if (!is_active(*source)) continue;
-          const Weight weight = block.weight(&*source - block.neighbors);
-          combined = Combine::combine(combined, along(rule_, sent_[*source], weight));
-        }
+      bool any = false;
+      for (std::uint32_t edge = block.begin(row); edge < block.end(row); ++edge) {
+        const std::uint32_t source = block.neighbors[edge];
+        if (!active.test(source)) continue;
+        combined = Combine::combine(combined, along(rule_, sent_[source], block.weight(edge)));
+        any = true;
       }
-      if (deliver(Vertex{rows[i]}, combined)) woken.add(Vertex{rows[i]});
+      if (any && deliver(Vertex{row}, combined)) woken.add(Vertex{row});
+    }
+  }
+
+  /// Where a row's search ends cannot be predicted. So all open rows take a few edges at a time,
+  /// without a branch, and those that are done drop out between passes.
+  void pull_lowest(const Ghosts& ghosts, const Bitset& active, const EdgeBlock& block,
+                   std::uint32_t first, std::uint32_t end, Frontier& woken) {
+    struct Search {
+      std::uint32_t row;
+      std::uint32_t edge;
+      std::uint32_t last_edge;
+    };
+    struct Found {
+      std::uint32_t row;
+      std::uint32_t source;
+    };
+    std::array<Search, kRowGrain> open;
+    std::array<Found, kRowGrain> found;
+    std::size_t open_count = 0;
+    std::size_t found_count = 0;
+    for (std::uint32_t row = first; row < end; ++row) {
+      open[open_count] = {row, block.begin(row), block.end(row) - 1};
+      open_count += int{wants(rule_, Vertex{row})} & int{block.degree(row) > 0};
+    }
+    const std::uint32_t* const sources = block.neighbors;
+    while (open_count > 0) {
+      const std::size_t count = std::exchange(open_count, 0);
+      for (std::size_t i = 0; i < count; ++i) {
+        __builtin_prefetch(sources + open[std::min(i + kRowsAhead, count - 1)].edge);
+        const auto [row, edge, last_edge] = open[i];
+        const std::uint32_t more = last_edge - edge;
+        std::uint32_t hits = 0;
+        for (std::uint32_t j = kEdgesAPass; j-- > 0;) {
+          hits = 2 * hits + active.test(sources[edge + std::min(j, more)]);
+        }
+        found[found_count] = {row, edge + std::countr_zero(hits | 1U << kEdgesAPass)};
+        found_count += hits != 0;
+        open[open_count] = {row, edge + kEdgesAPass, last_edge};
+        open_count += int{hits == 0} & int{more >= kEdgesAPass};
+      }
+    }
+    for (std::size_t i = 0; i < found_count; ++i) {
+      found[i].source = raw(ghosts.number(sources[found[i].source]));
+    }
+    for (const auto [row, source] : std::span(found.data(), found_count)) {
+      if (deliver(Vertex{row}, VertexNumber{source})) woken.add(Vertex{row});
     }
   }
 

@@ -8,13 +8,13 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <bit>
 #include <cstdint>
-#include <cstring>
+#include <utility>
 #include <vector>
 
 #include "graphbsp/comm/exchange.hpp"
-#include "graphbsp/core/sort.hpp"
+#include "graphbsp/vertex/best_grades.hpp"
+#include "graphbsp/vertex/frontier.hpp"
 #include "graphbsp/vertex/rows.hpp"
 #include "graphbsp/vertex/rule.hpp"
 #include "graphbsp/vertex/vertex_array.hpp"
@@ -35,6 +35,9 @@ class Push {
   /// To `drain` is to go on so until this rank has none to take.
   template <class Set>
   void run(Set& set, bool drain) {
+    if constexpr (GradesMessages<Rule>) {
+      if (!std::exchange(started_, true)) best_ = BestGrades(graph_);
+    }
     load(set);
     for (bool more = true; more;) {
       while (sending() && outgoing() < kRoundOffers) {
@@ -67,8 +70,6 @@ class Push {
     std::vector<Buffer<Offer>> for_thread;
     std::size_t handed = 0;    // offers in for_thread
     std::size_t outgoing = 0;  // offers in the outbox
-    std::uint64_t sent = 0;
-    Buffer<Offer> best;  // for ghosts, direct-mapped
     BlockSpace edges;
   };
 
@@ -82,11 +83,8 @@ class Push {
   /// Every `send` is called before any `receive`.
   template <class Set>
   void load(Set& set) {
-    set.take(senders_);
+    set.take(senders_, at_hand(graph_.out_edges()) ? Order::kAny : Order::kRising);
     next_sender_ = 0;
-    if (!at_hand(graph_.out_edges())) {
-      sort_keys({reinterpret_cast<std::uint32_t*>(senders_.data()), senders_.size()});
-    }
     if constexpr (!SendsOwnNumber<Rule>) messages_.resize(senders_.size());
     std::atomic<std::uint64_t> edges = 0;
     parallel_ranges(senders_.size(), kParallelEdges / 8, [&](std::size_t begin, std::size_t end) {
@@ -125,8 +123,11 @@ class Push {
     Offer* const batch = worker.batch.data();
     std::size_t filled = 0;
     const auto flush = [&] {
+      if constexpr (GradesMessages<Rule>) {
+        if (!best_.empty()) filled = drop_beaten(batch, filled);
+      }
       if (graph_.comm().size() > 1) filled = post_remote(worker, filled);
-      deliver(sift({batch, std::exchange(filled, 0)}, batch));
+      deliver(sift({batch, std::exchange(filled, 0)}, graph_.first_number(), batch));
     };
     const auto expand_rows = [&](const EdgeBlock& block, std::size_t begin, std::size_t end) {
       with_weights<UsesWeights<Rule>>(block, [&](auto weight_of) {
@@ -161,7 +162,8 @@ class Push {
     }
   }
 
-  static void prefetch_row(const EdgeBlock& block, std::uint32_t row) {
+  // GCC drops a call that does nothing but prefetch.
+  [[gnu::always_inline]] static void prefetch_row(const EdgeBlock& block, std::uint32_t row) {
     for (const std::uint32_t edge : {block.begin(row), block.end(row)}) {
       __builtin_prefetch(block.neighbors + edge);
       if constexpr (UsesWeights<Rule>) {
@@ -184,46 +186,43 @@ class Push {
       local += is_local;
       remote += !is_local;
     }
-    std::span<Offer> leaving(worker.remote.data(), remote);
-    if constexpr (KeepsBest<Rule>) leaving = better_than_before(worker, leaving);
+    const std::span<const Offer> leaving(worker.remote.data(), remote);
     const std::span<Buffer<Offer>> lists = outbox_.lists();
     for (const Offer& offer : leaving) {
       lists[graph_.placement().owner(VertexNumber{offer.to})].push_back(offer);
     }
     worker.outgoing += leaving.size();
-    worker.sent += leaving.size();
     return local - worker.batch.data();
   }
 
-  /// The table is set up only once the traffic has shown that it will pay.
-  std::span<Offer> better_than_before(Worker& worker, std::span<Offer> offers) {
-    const std::size_t entries = std::bit_ceil(graph_.local_count() / workers_.size() / 2 + 1);
-    if (worker.best.empty()) {
-      const bool affordable = memory::available() / 4 > entries * sizeof(Offer) * workers_.size();
-      if (worker.sent < entries / 2 || !affordable) return offers;
-      worker.best.assign(entries, {Combine::identity(), raw(kNoNumber)});
+  /// Drops the offers that an earlier one has beaten, and returns how many are left.
+  std::size_t drop_beaten(Offer* offers, std::size_t count) {
+    std::array<std::uint16_t, kBatch> kept;
+    std::size_t left = 0;
+    for (std::size_t i = 0; i < count; ++i) best_.prefetch(offers[i].to);
+    for (std::size_t i = 0; i < count; ++i) {
+      kept[left] = i;
+      left += !best_.beaten(offers[i].to, rule_.grade(offers[i].message));
     }
-    Offer* const best = worker.best.data();
-    for (const Offer& offer : offers) __builtin_prefetch(&best[offer.to & (entries - 1)]);
-    Offer* out = offers.data();
-    for (const Offer offer : offers) {
-      Offer& before = best[offer.to & (entries - 1)];
-      const Message combined = Combine::combine(before.message, offer.message);
-      if (before.to == offer.to && std::memcmp(&combined, &before.message, sizeof combined) == 0) {
-        continue;
-      }
-      *out++ = before = offer;
+    for (std::size_t i = 0; i < left; ++i) {
+      offers[i] = offers[kept[i]];
+      best_.record(offers[i].to, rule_.grade(offers[i].message));
     }
-    return {offers.data(), out};
+    return left;
   }
 
-  /// Copies the offers that are wanted to `kept`, with slots in place of numbers.
-  std::span<const Offer> sift(std::span<const Offer> offers, Offer* kept) const {
-    const std::uint32_t first = graph_.first_number();
+  /// Copies the offers that are wanted to `kept`, and takes `origin` off their targets.
+  std::span<const Offer> sift(std::span<const Offer> offers, std::uint32_t origin,
+                              Offer* kept) const {
+    // Apart from the copying, no address in this loop waits for one of its reads.
+    std::array<bool, kBatch> wanted;
+    for (std::size_t i = 0; i < offers.size(); ++i) {
+      wanted[i] = wants(rule_, Vertex{offers[i].to - origin}, offers[i].message);
+    }
     Offer* out = kept;
-    for (const Offer offer : offers) {
-      *out = {offer.message, offer.to - first};
-      out += wants(rule_, Vertex{offer.to - first}, offer.message);
+    for (std::size_t i = 0; i < offers.size(); ++i) {
+      *out = {offers[i].message, offers[i].to - origin};
+      out += wanted[i];
     }
     return {kept, out};
   }
@@ -255,12 +254,7 @@ class Push {
         for (std::size_t done = 0; done < offers.size(); done += kBatch) {
           // Sifting again fetches the targets' lines into this core's cache, many at a time.
           const std::size_t count = std::min(kBatch, offers.size() - done);
-          Offer* out = batch;
-          for (const Offer& offer : offers.span().subspan(done, count)) {
-            *out = offer;
-            out += wants(rule_, Vertex{offer.to}, offer.message);
-          }
-          apply({batch, out}, set);
+          apply(sift(offers.span().subspan(done, count), 0, batch), set);
         }
         offers.clear();
       });
@@ -273,7 +267,7 @@ class Push {
   void accept(std::span<const Offer> offers, Set& set) {
     const auto wanted = [&](std::size_t begin) {
       return sift(offers.subspan(begin, std::min(kBatch, offers.size() - begin)),
-                  workers_.mine().batch.data());
+                  graph_.first_number(), workers_.mine().batch.data());
     };
     if (workers_.size() == 1 || offers.size() < kParallelEdges) {
       for (std::size_t begin = 0; begin < offers.size(); begin += kBatch) apply(wanted(begin), set);
@@ -291,6 +285,8 @@ class Push {
   std::atomic<std::size_t> next_sender_ = 0;
   std::size_t task_senders_ = 1;
   bool threaded_ = false;
+  bool started_ = false;
+  BestGrades best_;
   PerThread<Worker> workers_;
   Outbox<Offer> outbox_;
 };

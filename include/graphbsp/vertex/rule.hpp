@@ -86,10 +86,11 @@ template <class Rule>
 concept UsesWeights =
     requires(const Rule rule, MessageOf<Rule> message) { rule.along(message, Weight{}); };
 
-/// The rule promises that a message changes nothing unless it beats all earlier ones to its
-/// target, in any superstep. Ranks then keep the best for each ghost, and send only better ones.
+/// With `std::uint32_t grade(message)`, a rule promises that a message changes nothing if one of a
+/// lower grade was ever sent to the same vertex. Ranks then drop such messages at the sender.
 template <class Rule>
-concept KeepsBest = Rule::kKeepsBest;
+concept GradesMessages =
+    requires(const Rule rule, MessageOf<Rule> message) { rule.grade(message); };
 
 template <class Rule>
 concept EdgeRule =

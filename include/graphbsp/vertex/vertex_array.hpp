@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cstdint>
 #include <span>
@@ -63,6 +64,17 @@ class Bitset {
   bool test(std::size_t bit) const { return (words_[bit / 64] >> bit % 64 & 1) != 0; }
   void set(std::size_t bit) { words_[bit / 64] |= std::uint64_t{1} << bit % 64; }
   void reset(std::size_t bit) { words_[bit / 64] &= ~(std::uint64_t{1} << bit % 64); }
+  void set_if(std::size_t bit, bool condition) {
+    words_[bit / 64] |= std::uint64_t{condition} << bit % 64;
+  }
+  /// These two are safe from any threads.
+  bool test_shared(std::size_t bit) {
+    return (std::atomic_ref(words_[bit / 64]).load(std::memory_order_relaxed) >> bit % 64 & 1) != 0;
+  }
+  void set_shared(std::size_t bit) {
+    std::atomic_ref(words_[bit / 64])
+        .fetch_or(std::uint64_t{1} << bit % 64, std::memory_order_relaxed);
+  }
   void clear() { std::fill(words_.begin(), words_.end(), 0); }
   std::span<std::uint64_t> words() { return words_.span(); }
   std::span<const std::uint64_t> words() const { return words_.span(); }

@@ -1,0 +1,120 @@
+// Communities by label propagation, as LDBC Graphalytics defines it: every vertex starts with its
+// own id, and in each iteration takes the label that is most frequent among its neighbours, the
+// smallest of those that tie. In a directed graph, in-edges and out-edges each count.
+//
+// Labels are counted in a small hash table that need not be cleared between vertices.
+#include <bit>
+
+#include "graphbsp/vertex/program.hpp"
+
+namespace graphbsp {
+namespace {
+
+template <class Label>
+class LabelCounter {
+ public:
+  Label most_frequent(std::span<const Label> labels) {
+    const std::size_t size = std::bit_ceil(std::max(kMinEntries, 2 * labels.size()));
+    if (size > entries_.size() || labels.size() > UINT32_MAX - floor_) {
+      entries_.assign(std::max(size, entries_.size()), {});
+      floor_ = 0;
+    }
+    const int shift = 64 - std::countr_zero(size);
+    const std::uint32_t floor = floor_;
+    Entry* const entries = entries_.data();
+    Standing best = 0;
+    for (const Label label : labels) {
+      std::size_t at = label * kGoldenRatio >> shift;
+      // One test in place of two: neither half could be predicted, but a collision is rare.
+      while (
+          std::min<Label>(std::max(entries[at].count, floor) - floor, entries[at].label ^ label)) {
+        at = (at + 1) & (size - 1);
+      }
+      entries[at] = {label, std::max(entries[at].count, floor) + 1};
+      best = std::max(best, Standing{entries[at].count} << 8 * sizeof(Label) | Label{~label});
+    }
+    floor_ += labels.size();
+    return ~static_cast<Label>(best);
+  }
+
+ private:
+  static constexpr std::size_t kMinEntries = 2048;
+
+  /// A count, and below it the label's complement.
+  using Standing = std::conditional_t<sizeof(Label) == 4, std::uint64_t, __uint128_t>;
+  struct Entry {
+    Label label;
+    std::uint32_t count;  // from floor_ up; an entry at or below it is free
+  };
+
+  Buffer<Entry> entries_;
+  std::uint32_t floor_ = 0;
+};
+
+template <class Label>
+VertexArray<Label> propagate(Run& run, std::uint32_t iterations) {
+  const Graph& graph = run.graph();
+  auto labels = map_vertices(graph, [&](Vertex v) { return static_cast<Label>(graph.id(v)); });
+  if (iterations == 0) return labels;
+
+  VertexEngine engine(graph);
+  Gather<Label> gather(engine, Direction::kBoth);
+  PerThread<LabelCounter<Label>> counters;
+  Aggregate<Sum<std::uint64_t>> changes;
+  const auto send = [&](Vertex from) { return labels[from]; };
+  const auto adopt = [&](Vertex to, std::span<const Label> around) {
+    if (around.empty()) return;
+    const Label label = counters.mine().most_frequent(around);
+    changes.add(std::exchange(labels[to], label) != label);
+  };
+
+  std::uint32_t done = 0;
+  State state;
+  run.loop(state.per_vertex(labels).replicated(done), [&] {
+    gather.run(send, adopt);
+    const std::uint64_t changed = changes.take(run.comm());
+    run.set_active(changed);
+    run.set_progress(++done, iterations);
+    return changed > 0 && done < iterations;
+  });
+  return labels;
+}
+
+class Cdlp : public Job {
+ public:
+  JobInfo info() const override {
+    return {"cdlp", "Communities by label propagation", "--graph wiki-Vote.txt --output cdlp.h5"};
+  }
+
+  void declare(Options& options) override {
+    options.add("--iterations", iterations_, "How often every vertex takes a new label");
+  }
+
+  Footprint footprint(const GraphShare& share) const override {
+    const std::uint64_t label_bytes = share.wide_ids ? 8 : 4;
+    return {.fixed_bytes = share.vertices * (label_bytes + 4) + pull_bytes(share, label_bytes),
+            .edge_bytes = neighbor_bytes(share),
+            .output_bytes = result_bytes(share, 1)};
+  }
+
+  void run(Run& run) override {
+    const auto write = [&](const auto& labels) {
+      run.write({{"label", [&](Vertex vertex) { return static_cast<VertexId>(labels[vertex]); }}});
+    };
+    // Narrow labels halve the memory that is read at random.
+    if (run.comm().any(std::ranges::any_of(run.graph().ids().high, std::identity()))) {
+      write(propagate<std::uint64_t>(run, iterations_));
+    } else {
+      write(propagate<std::uint32_t>(run, iterations_));
+    }
+  }
+
+ private:
+  std::uint32_t iterations_ = 10;
+};
+
+}  // namespace
+
+std::unique_ptr<Job> make_cdlp_job() { return std::make_unique<Cdlp>(); }
+
+}  // namespace graphbsp

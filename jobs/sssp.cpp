@@ -1,0 +1,162 @@
+// Shortest paths by delta-stepping: each vertex's distance from the nearest source, exactly as
+// Dijkstra's algorithm rounds it, and a parent.
+//
+// Routes are ordered by distance, then hops, then the parent's number, so that parents form one
+// fixed tree even through cycles of weight zero. Rounding can upset that order: a route may be
+// overtaken by so little that the two tie further on. Only where that may have happened is the tree
+// grown again, hop by hop, over the final distances.
+#include <bit>
+#include <limits>
+#include <optional>
+
+#include "graphbsp/vertex/program.hpp"
+#include "graphbsp/vertex/sources.hpp"
+
+namespace graphbsp {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+struct Route {
+  double distance;
+  std::uint32_t hops;
+  VertexNumber parent;
+
+  auto operator<=>(const Route&) const = default;
+};
+
+constexpr Route kAtSource{0, 0, kNoNumber};
+constexpr Route kUnreached{kInfinity, 0, kNoNumber};  // beats a sum that overflows
+
+struct Shortest {
+  using Value = Route;
+  static constexpr bool kOrderFree = true;
+  static Route identity() { return kUnreached; }
+  static Route combine(const Route& a, const Route& b) { return std::min(a, b); }
+};
+
+struct Relax {
+  using Combine = Shortest;
+
+  const Graph& graph;
+  VertexArray<Route>& routes;
+  Aggregate<Min<double>> narrowest_gain{};
+
+  Route send(Vertex from) const {
+    return {routes[from].distance, routes[from].hops + 1, graph.number(from)};
+  }
+  Route along(const Route& route, Weight weight) const {
+    return {route.distance + weight, route.hops, route.parent};
+  }
+  std::uint32_t grade(const Route& offer) const {
+    return std::bit_cast<std::uint32_t>(static_cast<float>(offer.distance));
+  }
+  bool wants(Vertex to, const Route& offer) const { return offer.distance <= routes[to].distance; }
+  bool receive(Vertex to, const Route& offer) {
+    Route& route = routes[to];
+    if (offer.distance < route.distance) {
+      narrowest_gain.add(route.distance - offer.distance);
+      route = offer;
+      return true;
+    }
+    const bool fewer_hops = offer.hops < route.hops;
+    return lower(route, offer) && fewer_hops;
+  }
+};
+
+/// Whether two distances that differ by `gain` can have become equal further on.
+bool may_round_away(const Graph& graph, const VertexArray<Route>& routes, double gain) {
+  Aggregate<Max<double>> farthest;
+  for_each_vertex(graph, [&](Vertex vertex) {
+    if (routes[vertex].distance < kInfinity) farthest.add(routes[vertex].distance);
+  });
+  return gain <= 2 * std::numeric_limits<double>::epsilon() * farthest.take(graph.comm());
+}
+
+class Sssp : public Job {
+ public:
+  JobInfo info() const override {
+    return {"sssp", "Distances from the nearest source, and a shortest-path tree",
+            "--graph rome99.gr --source 1 --output sssp.h5"};
+  }
+
+  void declare(Options& options) override {
+    sources_.declare(options);
+    options.add("--max-hops", max_hops_, "The best routes of at most N edges; leaves out /parent");
+  }
+
+  void check(Options& options, GraphOptions& graph) override {
+    if (graph.weights == WeightUse::kIgnored) graph.weights = WeightUse::kIfPresent;
+    sources_.check(options, graph);
+  }
+
+  Footprint footprint(const GraphShare& share) const override {
+    return {.fixed_bytes = share.vertices * sizeof(Route) + push_bytes(share, sizeof(Route)) +
+                           bucket_bytes(share),
+            .output_bytes = result_bytes(share, max_hops_ ? 1 : 2),
+            .optional_bytes = grade_bytes(share)};
+  }
+
+  void run(Run& run) override {
+    const VertexArray<Route> routes = search(run);
+    std::vector<Column> columns{{"distance", [&](Vertex v) { return routes[v].distance; }}};
+    if (!max_hops_) {
+      columns.push_back(Column("parent", [&](Vertex v) { return routes[v].parent; }).hdf5_only());
+    }
+    run.write(columns);
+  }
+
+ private:
+  VertexArray<Route> search(Run& run) const {
+    const Graph& graph = run.graph();
+    VertexEngine engine(graph);
+    VertexArray<Route> routes(graph, kUnreached);
+    double width = bucket_width(graph);
+    Buckets buckets(graph, [&](Vertex v) { return bucket_at(routes[v].distance, width); });
+    Frontier frontier(graph);
+    const std::vector<Vertex> sources = sources_.find(run);
+    const auto start = [&](auto& waiting) {
+      for (const Vertex source : sources) {
+        routes[source] = kAtSource;
+        waiting.add(source);
+      }
+    };
+    bool hop_by_hop = max_hops_.has_value();
+    hop_by_hop ? start(frontier) : start(buckets);
+    std::uint64_t hops_left = max_hops_.value_or(UINT64_MAX);
+    if (hops_left == 0) return routes;
+
+    Relax rule{graph, routes};
+    Spread by_distance(engine, rule);
+    Spread by_hops(engine, rule);
+    double gain = kInfinity;
+    const auto collect_gain = [&] { lower(gain, rule.narrowest_gain.take(run.comm())); };
+    State state;
+    state.per_vertex(routes).replicated(width, hop_by_hop, hops_left, gain);
+    state.before_save.emplace_back(collect_gain);
+    buckets.keep_in(state);
+    frontier.keep_in(state);
+    run.loop(state, [&] {
+      if (hop_by_hop) return by_hops.from(frontier) && --hops_left > 0;
+      if (by_distance.from(buckets)) return true;
+      collect_gain();
+      if (!may_round_away(graph, routes, gain)) return false;
+      for_each_vertex(graph, [&](Vertex vertex) {
+        if (routes[vertex].distance < kInfinity) routes[vertex].hops = UINT32_MAX;
+      });
+      start(frontier);
+      hop_by_hop = true;
+      return true;
+    });
+    return routes;
+  }
+
+  SourceOptions sources_;
+  std::optional<std::uint64_t> max_hops_;
+};
+
+}  // namespace
+
+std::unique_ptr<Job> make_sssp_job() { return std::make_unique<Sssp>(); }
+
+}  // namespace graphbsp

@@ -1,0 +1,149 @@
+// Weakly connected components: each vertex gets the smallest id in its component.
+//
+// Each rank runs union-find on its own edges. Two edges a vertex are enough to form most of a giant
+// component, and an edge inside it then costs one bit's look-up. Sets that share a vertex across
+// ranks are joined last, by their roots alone.
+#include <atomic>
+#include <map>
+
+#include "graphbsp/vertex/disjoint_sets.hpp"
+#include "graphbsp/vertex/program.hpp"
+
+namespace graphbsp {
+namespace {
+
+constexpr std::uint32_t kFirstEdges = 2;
+constexpr std::uint32_t kRowsAhead = 16;
+constexpr std::uint64_t kSampledVertices = 256;
+
+/// The components that one rank can see. Members are its slots, turned so that owned vertices come
+/// first: a root is then always an owned vertex.
+class LocalComponents {
+ public:
+  explicit LocalComponents(const Neighbors& edges)
+      : edges_(edges),
+        first_owned_(edges.ghosts.first_owned()),
+        slots_(edges.ghosts.slot_count()),
+        sets_(slots_) {
+    join_first_edges();
+    if (slots_ > 0) join_the_rest(root_of_largest_set());
+  }
+
+  Vertex root(Vertex vertex) { return Vertex{sets_.find(raw(vertex))}; }
+  Vertex root_of_slot(std::uint32_t slot) { return Vertex{sets_.find(member(slot))}; }
+
+ private:
+  std::uint32_t member(std::uint32_t slot) const {
+    return slot - first_owned_ + (slot < first_owned_ ? slots_ : 0);
+  }
+
+  void join_first_edges() {
+    for_each_row_range(edges_.rows, kVertexGrain, [&](const EdgeBlock& block, auto row, auto end) {
+      const auto first_of = [&](std::uint32_t at) {
+        return block.neighbors_of(at).first(std::min(kFirstEdges, block.degree(at)));
+      };
+      for (; row < end; ++row) {
+        if (end - row > kRowsAhead) {
+          for (const std::uint32_t slot : first_of(row + kRowsAhead)) sets_.prefetch(member(slot));
+        }
+        for (const std::uint32_t slot : first_of(row)) sets_.join(row, member(slot));
+      }
+    });
+  }
+
+  Vertex root_of_largest_set() {
+    std::map<Vertex, int> hits;
+    Vertex largest{};
+    for (std::uint64_t i = 0; i < kSampledVertices; ++i) {
+      const Vertex found = root(Vertex(share_begin(edges_.rows.row_count(), i, kSampledVertices)));
+      if (const int count = ++hits[found]; count > hits[largest]) largest = found;
+    }
+    return largest;
+  }
+
+  /// The giant's edges only mark their far ends, which join it afterwards, in order.
+  void join_the_rest(Vertex giant) {
+    Bitset inside(slots_);
+    parallel_ranges(slots_, kVertexGrain, [&](std::uint32_t slot, std::uint32_t end) {
+      for (; slot < end; ++slot) inside.set_if(slot, root_of_slot(slot) == giant);
+    });
+    Bitset marked(slots_);
+    for_each_row_range(edges_.rows, kVertexGrain, [&](const EdgeBlock& block, auto row, auto end) {
+      for (; row < end; ++row) {
+        const std::uint32_t first = row;
+        while (row < end && inside.test_shared(first_owned_ + row)) ++row;
+        for (std::uint32_t edge = block.begin(first), last = block.begin(row); edge < last;
+             ++edge) {
+          const std::uint32_t slot = block.neighbors[edge];
+          if (inside.test_shared(slot)) continue;
+          inside.set_shared(slot);
+          marked.set_shared(slot);
+        }
+        if (row == end) break;
+        for (const std::uint32_t slot : block.neighbors_of(row)) sets_.join(row, member(slot));
+      }
+    });
+    marked.for_each([&](std::uint32_t slot) { sets_.join(raw(giant), member(slot)); });
+  }
+
+  Neighbors edges_;
+  std::uint32_t first_owned_;
+  std::uint32_t slots_;
+  LocalSets sets_;
+};
+
+VertexArray<VertexId> find_components(Run& run) {
+  const Graph& graph = run.graph();
+  VertexEngine engine(graph);
+  const Neighbors edges = engine.edges_either_way();
+  LocalComponents local(edges);
+
+  GlobalSets global(graph);
+  const auto root_number = [&](Vertex vertex) { return graph.number(local.root(vertex)); };
+  edges.ghosts.fetch<VertexNumber>(root_number, [&](std::uint32_t slot, auto owners_roots) {
+    for (const VertexNumber theirs : owners_roots) {
+      global.join(graph.number(local.root_of_slot(slot++)), theirs);
+    }
+  });
+  State state;
+  global.keep_in(state);
+  run.loop(state, [&] { return global.step(); });
+
+  auto smallest = map_vertices(graph, [&](Vertex vertex) { return graph.id(vertex); });
+  for_each_vertex(graph, [&](Vertex vertex) {
+    const VertexId id = graph.id(vertex);
+    std::atomic_ref at_root(smallest[local.root(vertex)]);
+    for (VertexId seen = at_root; id < seen && !at_root.compare_exchange_weak(seen, id);) {
+    }
+  });
+  global.lower_to_minimum(smallest);
+  for_each_vertex(graph, [&](Vertex vertex) {
+    if (const Vertex root = local.root(vertex); root != vertex) smallest[vertex] = smallest[root];
+  });
+  return smallest;
+}
+
+class Wcc : public Job {
+ public:
+  JobInfo info() const override {
+    return {"wcc", "Weakly connected components", "--graph wiki-Vote.txt --output wcc.h5"};
+  }
+
+  Footprint footprint(const GraphShare& share) const override {
+    const std::uint64_t per_vertex = sizeof(VertexId) + sizeof(VertexNumber);
+    return {.fixed_bytes = share.vertices * per_vertex + slot_bytes(share, sizeof(std::uint32_t)),
+            .edge_bytes = share.ranks > 1 ? in_edge_bytes(share) : 0,
+            .output_bytes = result_bytes(share, 1)};
+  }
+
+  void run(Run& run) override {
+    const VertexArray<VertexId> component = find_components(run);
+    run.write({{"component", component}});
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Job> make_wcc_job() { return std::make_unique<Wcc>(); }
+
+}  // namespace graphbsp
