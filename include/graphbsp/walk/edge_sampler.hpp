@@ -12,6 +12,15 @@
 
 namespace graphbsp {
 
+/// How far ahead kernels prefetch: memory answers after some 300 ns, and can answer every 3.
+inline constexpr std::size_t kReadsAhead = 128;
+
+/// One row in 16 ends in the next cache line, and one such miss costs more than 16 prefetches.
+inline void prefetch_offsets(const std::uint32_t* offsets, std::uint32_t row) {
+  __builtin_prefetch(offsets + row);
+  __builtin_prefetch(offsets + row + 1);
+}
+
 /// One for each edge. A row whose weights are all 0 leads to kNoNumber.
 struct AliasCell {
   std::uint32_t threshold;  // a coin below it takes the edge's own target
@@ -34,15 +43,16 @@ struct SamplerBlock : EdgeBlock {
             static_cast<std::uint32_t>(position)};
   }
 
-  void prefetch_row(std::uint32_t row) const { __builtin_prefetch(offsets + row); }
+  void prefetch_row(std::uint32_t row) const { prefetch_offsets(offsets, row); }
 
+  /// An edge is read once, so it should not push anything else out of the caches.
   template <bool kWeighted>
   void prefetch(std::uint32_t edge) const {
     if constexpr (kWeighted) {
-      __builtin_prefetch(&cells[edge].threshold, 0, 2);
-      __builtin_prefetch(&cells[edge].alias, 0, 2);
+      __builtin_prefetch(&cells[edge].threshold, 0, 0);
+      __builtin_prefetch(&cells[edge].alias, 0, 0);
     } else {
-      __builtin_prefetch(neighbors + edge, 0, 2);
+      __builtin_prefetch(neighbors + edge, 0, 0);
     }
   }
 
@@ -81,8 +91,8 @@ class EdgeSampler {
     return weighted() ? out_weights_[row] : edges_->degree(row);
   }
   void prefetch_out_weight(std::uint32_t row) const {
-    __builtin_prefetch(weighted() ? static_cast<const void*>(out_weights_.data() + row)
-                                  : edges_->arrays().offsets.data() + row);
+    if (weighted()) return __builtin_prefetch(out_weights_.data() + row);
+    prefetch_offsets(edges_->arrays().offsets.data(), row);
   }
 
   SamplerBlock block(std::size_t index, Space& space) const;

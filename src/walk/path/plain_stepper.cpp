@@ -77,7 +77,7 @@ class PlainStepper final : public Stepper {
     std::array<Pick, kChunk> picks;
     std::size_t count = 0;
     for (std::size_t i = 0; i < walkers.size(); ++i) {
-      block.prefetch_row(walkers[std::min(i + kRowsAhead, walkers.size() - 1)].vertex - first);
+      block.prefetch_row(walkers[std::min(i + kReadsAhead, walkers.size() - 1)].vertex - first);
       const Walker walker = walkers[i];
       const std::uint32_t row = walker.vertex - first;
       picks[count] = block.choose(row, Window::bits(key, walker.cell) >> 32);
@@ -93,8 +93,6 @@ class PlainStepper final : public Stepper {
     }
     return walkers.first(arrived);
   }
-
-  static constexpr std::size_t kRowsAhead = 24;
 
   Run& run_;
   const Graph& graph_;

@@ -37,7 +37,9 @@ Estimator* Cohort::advance() {
     stage_ = Stage::kDepart;
   } else if (stage_ == Stage::kSpread) {
     if (estimator_->plan(census_)) return estimator_.get();
-    offer([&](std::size_t i, Buffer<Word>& scores) { return estimator_->tally(i, scores); });
+    offer([&](std::size_t i, Buffer<Word>& scores) {
+      return estimator_->tally(i, reductions_[i].needed(ranking_), scores);
+    });
   } else if (stage_ == Stage::kReduce) {
     for (std::size_t i = 0; i < size(); ++i) {
       reductions_[i].advance(reduce_stage_, ranking_, sources_[i]);

@@ -8,6 +8,7 @@
 #include "graphbsp/walk/edge_sampler.hpp"
 #include "graphbsp/walk/ppr_engine.hpp"
 #include "src/walk/ppr/post.hpp"
+#include "src/walk/ppr/sieve.hpp"
 #include "src/walk/ppr/tally.hpp"
 #include "src/walk/ppr/visit_log.hpp"
 
@@ -25,11 +26,12 @@ struct Source {
 /// A thread's buffers. None holds anything from one source to the next.
 struct Workspace {
   Tally tally;
+  Sieve sieve;
   Buffer<Word> scores;
   Buffer<Word> letter;
   Buffer<Word> received;
   Buffer<std::uint32_t> numbers;
-  Buffer<std::byte> parked;
+  Buffer<Word> visits;
   EdgeSampler::Space edges;
 };
 

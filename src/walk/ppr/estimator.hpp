@@ -29,9 +29,9 @@ class Estimator {
   /// Moves what waits in the block's rows. Blocks come in rising order.
   virtual void hop(const SamplerBlock& block);
   virtual void send();
-  /// Appends a visit for each vertex with a score, and returns this rank's part of the mass that
-  /// scores are shares of.
-  virtual Mass tally(std::size_t source, Buffer<Word>& scores) = 0;
+  /// Appends a visit for each vertex with a score, or at least for the best `needed` and their
+  /// ties. Returns this rank's part of the mass that scores are shares of.
+  virtual Mass tally(std::size_t source, std::size_t needed, Buffer<Word>& scores) = 0;
 
   /// What still waits for a block, where edges are not at hand.
   virtual std::uint32_t lowest_waiting_row() const;

@@ -9,7 +9,6 @@
 namespace graphbsp::ppr {
 namespace {
 
-constexpr std::size_t kRowsAhead = 16;
 /// A dead end has no degree to set its bar; this share of epsilon ends the returns to the start.
 constexpr double kDeadEndBar = 1.0 / 64;
 
@@ -47,7 +46,7 @@ class PushEstimator final : public Estimator {
     return moving;
   }
 
-  Mass tally(std::size_t source, Buffer<Word>& scores) override {
+  Mass tally(std::size_t source, std::size_t /*needed*/, Buffer<Word>& scores) override {
     const Tally& arrived = states_[source].arrived;
     arrived.append_to(scores);
     usual_entries_ = (7 * usual_entries_ + arrived.size()) / 8;
@@ -105,9 +104,13 @@ class PushEstimator final : public Estimator {
     const std::uint32_t first = context_.graph.first_number();
     const std::uint32_t known = entries.size();
     entries.resize(arrived.size());
+    for (std::uint32_t index = known; index < std::min(known + kReadsAhead, entries.size());
+         ++index) {
+      prefetch_offsets(offsets, arrived.vertex(index) - first);
+    }
     for (std::uint32_t index = known; index < arrived.size(); ++index) {
-      const std::uint32_t ahead = std::min<std::size_t>(index + kRowsAhead, arrived.size() - 1);
-      __builtin_prefetch(offsets + (arrived.vertex(ahead) - first));
+      const std::uint32_t ahead = std::min<std::size_t>(index + kReadsAhead, arrived.size() - 1);
+      prefetch_offsets(offsets, arrived.vertex(ahead) - first);
       const std::uint32_t row = arrived.vertex(index) - first;
       const double degree = offsets[row + 1] - offsets[row];
       const bool dead_end = sampler.weighted() ? sampler.out_weight(row) == 0 : degree == 0;
@@ -119,12 +122,12 @@ class PushEstimator final : public Estimator {
   void spread(std::size_t source, std::span<const Word> groups,
               const SamplerBlock& block) override {
     const std::uint32_t first = context_.graph.first_number();
-    for (std::size_t i = 0; i < groups.size() + kRowsAhead; ++i) {
+    for (std::size_t i = 0; i < groups.size() + kReadsAhead; ++i) {
       if (i < groups.size()) {
         __builtin_prefetch(block.neighbors + block.begin(vertex_of(groups[i]) - first));
       }
-      if (i < kRowsAhead) continue;
-      const Word group = groups[i - kRowsAhead];
+      if (i < kReadsAhead) continue;
+      const Word group = groups[i - kReadsAhead];
       split_evenly(block, vertex_of(group) - first, mass_of(group) * onward_,
                    sources_[source].mail.words);
     }

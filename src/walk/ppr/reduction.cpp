@@ -104,10 +104,6 @@ void Reduction::note_exclusions(const Context& context, Source& source) {
 void Reduction::offer(Ranking& ranking, Source& source, std::span<const Word> scores, Mass total) {
   Context& context = ranking.context;
   ranking.shortlister.pick(scores, excluded_, ranking.candidates, own_best_);
-  if (ranking.refiner != nullptr) {
-    source.visits.recent().append(scores);
-    context.relieve(source.visits);
-  }
   if (total == 0 && own_best_.empty()) return;
   const std::size_t count = std::min(own_best_.size(), ranking.first_offers);
   const std::uint32_t sender = context.graph.comm().rank() << 1 | (count < own_best_.size());

@@ -35,6 +35,10 @@ class Reduction {
   static void announce_neighbors(Context& context, Source& source);
   void note_exclusions(const Context& context, Source& source);
 
+  /// How many of this rank's most visited vertices may matter.
+  std::size_t needed(const Ranking& ranking) const {
+    return ranking.shortlister.scales() ? kMaxVertices : ranking.candidates + excluded_.size();
+  }
   /// `scores` has each of this rank's vertices once; `total` is its part of the whole mass.
   void offer(Ranking& ranking, Source& source, std::span<const Word> scores, Mass total);
   void advance(int stage, Ranking& ranking, Source& source);

@@ -11,14 +11,11 @@ namespace graphbsp::ppr {
 namespace {
 
 constexpr std::uint32_t kAbsent = UINT32_MAX;
-constexpr std::size_t kRowsAhead = 16;
 /// A candidate is refined while its in-degree times its visits is at most this many times the
 /// walks.
 constexpr double kWorkPerWalk = 256;
-/// Bits for each visited vertex in the filter that most in-edges stop at.
-constexpr std::size_t kFilterBits = 16;
-constexpr std::size_t kListsAhead = 2;
-constexpr std::uint32_t kPrefetchedEdges = 256;
+constexpr std::uint32_t kLineEdges = kCacheLine / sizeof(std::uint32_t);
+constexpr std::size_t kLinesAhead = 64;
 
 }  // namespace
 
@@ -95,100 +92,129 @@ void Refiner::count_in_degrees() {
   });
 }
 
-void Refiner::load_visits(VisitLog& visits, Workspace& shared, Space& space) const {
-  Tally& tally = shared.tally;
-  tally.reset(visits.size());
-  space.filter.assign(std::bit_ceil(visits.size() * kFilterBits / 64), 0);
-  visits.drain(shared.parked, [&](std::span<const Word> words) { tally.add(words); });
+template <bool kWeighted>
+void Refiner::find_hits(const BitFilter visited, BlockSpace& edges, Space& space) const {
+  // The lists lie all over memory, so the prefetches run ahead from one into the next.
+  const bool at_hand = index_->residence() == Residence::kMemory && index_->blocks().size() == 1;
+  const EdgeBlock all = at_hand ? index_->block(0, edges) : EdgeBlock{};
+  space.lines.clear();
+  std::size_t most_hits = 0;
+  for (const std::uint32_t row : space.rows) {
+    if (row == kAbsent) continue;
+    const std::uint32_t degree = index_->degree(row);
+    most_hits += degree;
+    const std::uint32_t** line = space.lines.extend((degree + kLineEdges - 1) / kLineEdges);
+    for (std::uint32_t i = 0; i < degree; i += kLineEdges) {
+      *line++ =
+          at_hand ? all.neighbors + all.begin(row) + std::min(i + kLineEdges, degree) - 1 : nullptr;
+    }
+    if (at_hand) __builtin_prefetch(all.neighbors + all.begin(row));
+  }
+  std::fill_n(space.lines.extend(kLinesAhead), kLinesAhead, nullptr);
+  const std::uint32_t* const* ahead = space.lines.data();
+  for (std::size_t i = 0; i < kLinesAhead; ++i) __builtin_prefetch(*ahead++);
+
+  space.hits.resize(most_hits + 1);
+  space.places.resize(kWeighted ? most_hits + 1 : 0);
+  space.hit_weights.clear();
+  space.hit_ends.clear();
+  std::uint32_t* const hits = space.hits.data();
+  std::uint32_t* const places = space.places.data();
+  std::size_t count = 0;
+  for (const std::uint32_t row : space.rows) {
+    if (row != kAbsent && index_->degree(row) > 0) {
+      const EdgeBlock block = at_hand ? all : index_->row(row, edges);
+      const auto test = [&, sources = block.neighbors](std::size_t edge) {
+        const std::uint32_t source = sources[edge];
+        hits[count] = source;
+        if constexpr (kWeighted) places[count] = edge;
+        count += visited.may_contain(source);
+      };
+      const std::size_t end = block.end(row);
+      std::size_t edge = block.begin(row);
+      for (; edge + kLineEdges <= end; edge += kLineEdges) {
+        __builtin_prefetch(*ahead++);
+        for (std::size_t i = 0; i < kLineEdges; ++i) test(edge + i);
+      }
+      if (edge < end) __builtin_prefetch(*ahead++);
+      for (; edge < end; ++edge) test(edge);
+      for (std::size_t hit = space.hit_weights.size(); kWeighted && hit < count; ++hit) {
+        space.hit_weights.push_back(block.weight(places[hit]));
+      }
+    }
+    space.hit_ends.push_back(count);
+  }
+  space.hits.resize(count);
+}
+
+void Refiner::tally_senders(std::span<const Word> visits, Tally& tally, Space& space) const {
+  const BitFilter hit(space.filter, visits.size());
+  for (const std::uint32_t source : space.hits) hit.insert(source);
+  space.senders.resize(visits.size());
+  Word* out = space.senders.data();
+  for (const Word visit : visits) {
+    *out = visit;
+    out += hit.may_contain(vertex_of(visit));
+  }
+  space.senders.truncate(out);
+  tally.reset(space.senders.size());
+  tally.add(space.senders);
 
   const EdgeSampler& sampler = context_.sampler;
   const bool weighted = sampler.weighted();
   const std::uint32_t first = context_.graph.first_number();
   const double onward = 1 - context_.options.restart;
   const std::uint32_t size = tally.size();
-  const std::size_t filter_mask = space.filter.size() - 1;
   space.flows.resize(size + 1);
-  space.out_weights.resize(weighted ? size + 1 : 0);
-  for (std::uint32_t entry = 0; entry < size; ++entry) {
-    sampler.prefetch_out_weight(tally.vertex(std::min<std::size_t>(entry + kRowsAhead, size - 1)) -
-                                first);
-    const std::uint32_t vertex = tally.vertex(entry);
-    space.filter[vertex / 64 & filter_mask] |= std::uint64_t{1} << vertex % 64;
-    const double out_weight = sampler.out_weight(vertex - first);
-    const double flow = tally.mass(entry) * onward;
-    if (weighted) {
-      space.flows[entry] = flow;
-      space.out_weights[entry] = out_weight > 0 ? out_weight : 1;
-    } else {
-      space.flows[entry] = flow / out_weight;  // a dead end's is never read
-    }
+  space.out_weights.resize(size + 1);
+  for (std::size_t ahead = 0; ahead < size + kReadsAhead; ++ahead) {
+    if (ahead < size) sampler.prefetch_out_weight(tally.vertex(ahead) - first);
+    if (ahead < kReadsAhead) continue;
+    const std::uint32_t entry = ahead - kReadsAhead;
+    const double out_weight = sampler.out_weight(tally.vertex(entry) - first);
+    // As a float, the sum is the same whether or not the log was tallied before.
+    const double flow = static_cast<float>(tally.mass(entry)) * onward;
+    space.flows[entry] = weighted ? flow : flow / out_weight;  // a dead end's is never read
+    space.out_weights[entry] = out_weight > 0 ? out_weight : 1;
   }
   space.flows[size] = 0;
-  if (weighted) space.out_weights[size] = std::numeric_limits<double>::max();
+  space.out_weights[size] = std::numeric_limits<double>::max();
 }
 
-template <bool kWeighted>
-Mass Refiner::inflow(const EdgeBlock& block, std::uint32_t row, const Tally& tally,
-                     Space& space) const {
-  const std::span<const std::uint32_t> sources = block.neighbors_of(row);
-  space.hits.resize(sources.size());
-  space.hit_edges.resize(kWeighted ? sources.size() : 0);
-  std::uint32_t* const hits = space.hits.data();
-  std::uint32_t* const hit_edges = space.hit_edges.data();
-  const std::uint64_t* const filter = space.filter.data();
-  const std::size_t filter_mask = space.filter.size() - 1;
-  std::size_t count = 0;
-  for (std::size_t i = 0; i < sources.size(); ++i) {
-    const std::uint32_t source = sources[i];
-    hits[count] = source;
-    if constexpr (kWeighted) hit_edges[count] = i;
-    count += filter[source / 64 & filter_mask] >> source % 64 & 1;
-  }
-
-  space.entries.resize(count);
-  tally.find({hits, count}, space.entries.data());
-  Mass sum = 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::uint32_t entry = space.entries[i];
-    double flow = space.flows[entry];
-    if constexpr (kWeighted) {
-      flow *= block.weight(block.begin(row) + hit_edges[i]) / space.out_weights[entry];
-    }
-    sum += static_cast<Mass>(flow);
-  }
-  return sum;
-}
-
-void Refiner::sum_inflows(VisitLog& visits, std::span<const std::uint32_t> candidates,
-                          Mass* inflows) {
-  std::fill_n(inflows, candidates.size(), 0);
-  if (visits.size() == 0) return;
+// Few visited vertices have an edge to a candidate. Two filters find them, so that only they are
+// tallied and looked up.
+void Refiner::sum_inflows(VisitLog& log, std::span<const std::uint32_t> candidates, Mass* inflows) {
   Workspace& shared = context_.workspaces.mine();
   Space& space = spaces_.mine();
   space.rows.clear();
   for (const std::uint32_t vertex : candidates) {
     std::uint32_t row = vertex;
     if (targets_) row = targets_->contains(vertex) ? targets_->number_of(vertex) : kAbsent;
-    if (row != kAbsent) __builtin_prefetch(index_->arrays().offsets.data() + row, 0, 2);
+    if (row != kAbsent) prefetch_offsets(index_->arrays().offsets.data(), row);
     space.rows.push_back(row);
   }
-  load_visits(visits, shared, space);
+  const std::span<const Word> visits = log.view(shared.visits);
+  const BitFilter visited(space.filter, visits.size());
+  for (const Word visit : visits) visited.insert(vertex_of(visit));
+  const bool weighted = context_.sampler.weighted();
+  if (weighted) {
+    find_hits<true>(visited, shared.edges.edges, space);
+  } else {
+    find_hits<false>(visited, shared.edges.edges, space);
+  }
+  tally_senders(visits, shared.tally, space);
+  log.clear();
 
-  const bool at_hand = index_->residence() == Residence::kMemory && index_->blocks().size() == 1;
-  const EdgeBlock all = at_hand ? index_->block(0, shared.edges.edges) : EdgeBlock{};
-  for (std::size_t i = 0; i < candidates.size(); ++i) {
-    if (at_hand && i + kListsAhead < candidates.size() && space.rows[i + kListsAhead] != kAbsent) {
-      const auto list = all.neighbors_of(space.rows[i + kListsAhead]);
-      const std::size_t edges = std::min<std::size_t>(list.size(), kPrefetchedEdges);
-      for (std::size_t edge = 0; edge < edges; edge += kCacheLine / sizeof(std::uint32_t)) {
-        __builtin_prefetch(&list[edge]);
-      }
+  space.entries.resize(space.hits.size());
+  shared.tally.find(space.hits, space.entries.data());
+  for (std::size_t candidate = 0, hit = 0; candidate < candidates.size(); ++candidate) {
+    Mass sum = 0;
+    for (const std::size_t end = space.hit_ends[candidate]; hit < end; ++hit) {
+      const std::uint32_t entry = space.entries[hit];
+      const double share = weighted ? space.hit_weights[hit] / space.out_weights[entry] : 1;
+      sum += static_cast<Mass>(space.flows[entry] * share);
     }
-    const std::uint32_t row = space.rows[i];
-    if (row == kAbsent || index_->degree(row) == 0) continue;
-    const EdgeBlock block = at_hand ? all : index_->row(row, shared.edges.edges);
-    inflows[i] = context_.sampler.weighted() ? inflow<true>(block, row, shared.tally, space)
-                                             : inflow<false>(block, row, shared.tally, space);
+    inflows[candidate] = sum;
   }
 }
 

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "graphbsp/partition/sparse_bitset.hpp"
+#include "src/walk/ppr/bit_filter.hpp"
 #include "src/walk/ppr/context.hpp"
 
 namespace graphbsp::ppr {
@@ -21,27 +22,30 @@ class Refiner {
   }
   void prefetch(std::uint32_t slot) const { __builtin_prefetch(in_degrees_.data() + slot); }
 
-  /// Writes this rank's part of the mass that flows into each candidate. `visits` has each vertex
-  /// once, and is drained.
+  /// Writes this rank's part of the mass that flows into each candidate. Empties `visits`.
   void sum_inflows(VisitLog& visits, std::span<const std::uint32_t> candidates, Mass* inflows);
 
  private:
   struct Space {
     Buffer<std::uint64_t> filter;
-    Buffer<double> flows;  // by tally entry
+    Buffer<std::uint32_t> rows;  // by candidate
+    Buffer<const std::uint32_t*> lines;
+    Buffer<std::uint32_t> hits;  // the sources of in-edges that may have been visited
+    Buffer<Weight> hit_weights;
+    Buffer<std::size_t> hit_ends;  // by candidate
+    Buffer<std::uint32_t> places;
+    Buffer<Word> senders;           // the visits to those
+    Buffer<std::uint32_t> entries;  // by hit
+    Buffer<double> flows;           // by entry
     Buffer<double> out_weights;
-    Buffer<std::uint32_t> rows;
-    Buffer<std::uint32_t> hits;
-    Buffer<std::uint32_t> hit_edges;
-    Buffer<std::uint32_t> entries;
   };
 
   template <class A>
   Adjacency index_by_target();
   void count_in_degrees();
-  void load_visits(VisitLog& visits, Workspace& shared, Space& space) const;
   template <bool kWeighted>
-  Mass inflow(const EdgeBlock& block, std::uint32_t row, const Tally& tally, Space& space) const;
+  void find_hits(BitFilter visited, BlockSpace& edges, Space& space) const;
+  void tally_senders(std::span<const Word> visits, Tally& tally, Space& space) const;
 
   Context& context_;
   /// Numbers the rows of the index. Absent where the rank's edges reach most vertices anyway.

@@ -13,7 +13,6 @@ namespace graphbsp::ppr {
 namespace {
 
 constexpr std::size_t kSampleStride = 16;
-constexpr std::size_t kAhead = 24;
 /// Beyond this, a mass times its factor would leave the range of a float.
 constexpr double kMaxFactor = 1e18;
 
@@ -74,7 +73,7 @@ std::span<const Word> Shortlister::scale(std::span<const Word> scores, Space& sp
   if (factors_.empty()) return scores;
   space.scaled.resize(scores.size());
   for (std::size_t i = 0; i < scores.size(); ++i) {
-    const Word ahead = scores[std::min(i + kAhead, scores.size() - 1)];
+    const Word ahead = scores[std::min(i + kReadsAhead, scores.size() - 1)];
     __builtin_prefetch(&factors_[vertex_of(ahead) - graph_.first_number()]);
     const std::uint32_t vertex = vertex_of(scores[i]);
     space.scaled[i] = make_visit(vertex, mass_of(scores[i]) * factor(vertex));

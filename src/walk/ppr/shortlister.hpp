@@ -14,6 +14,7 @@ class Shortlister {
   /// Collective. `refiner` may be null.
   Shortlister(const Context& context, const Refiner* refiner);
 
+  bool scales() const { return !factors_.empty(); }
   /// What the mass of a vertex of this rank is multiplied by.
   float factor(std::uint32_t vertex) const {
     return factors_.empty() ? 1 : factors_[vertex - graph_.first_number()];

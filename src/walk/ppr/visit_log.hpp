@@ -27,14 +27,18 @@ class VisitLog {
     recent_ = {};
   }
 
-  /// Calls `visit(span of words)` for all of it, and empties it.
-  template <class Visit>
-  void drain(Buffer<std::byte>& spare, Visit&& visit) {
-    for (const Stash::Piece piece : parked_) {
-      visit(records_in<Word>(stash_->view(piece, spare)));
-      stash_->drop(piece);
-    }
-    visit(std::as_const(recent_).span());
+  /// All of it, where it lies or put together in `spare`.
+  std::span<const Word> view(Buffer<Word>& spare) const {
+    if (parked_.empty()) return recent_;
+    spare.clear();
+    for (const Stash::Piece piece : parked_)
+      stash_->copy(piece, spare.extend(piece.bytes / sizeof(Word)));
+    spare.append(recent_);
+    return spare;
+  }
+
+  void clear() {
+    for (const Stash::Piece piece : parked_) stash_->drop(piece);
     parked_.clear();
     parked_words_ = 0;
     recent_.clear();

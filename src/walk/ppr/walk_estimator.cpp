@@ -1,9 +1,7 @@
 // Random walks. A walk ends at a restart or a dead end, and scores are shares of all visits.
 //
-// Every hop is two dependent random reads, the row's offsets and then an edge. The kernels work in
-// chunks: a first pass picks edges and prefetches them, and a second reads the targets.
-#include <array>
-
+// Every hop is two dependent random reads, the row's offsets and then an edge. Each kind has a pass
+// of its own over the whole cohort, so that the smaller array's pages stay in the TLB.
 #include "graphbsp/core/random.hpp"
 #include "src/walk/ppr/estimator.hpp"
 #include "src/walk/ppr/grouping.hpp"
@@ -16,44 +14,40 @@ constexpr int kStateBits = 20;
 constexpr std::uint32_t kStateMask = (1U << kStateBits) - 1;
 static_assert(kMaxCohort == 1U << (32 - kStateBits));
 
-constexpr std::size_t kChunk = 512;  // of edges: their cache lines fit the first level
-constexpr std::size_t kRowsAhead = 24;
+/// Visits repeat often enough for a whole tally to pay unless there are this many times more
+/// vertices.
+constexpr std::size_t kDenseVisits = 4;
 
-/// Edges picked and not yet read.
+/// Calls `visit(word, row)` for each word, with its row's offsets in the cache.
+template <class Visit>
+void for_each_row(std::span<const Word> words, const SamplerBlock block, std::uint32_t first,
+                  Visit&& visit) {
+  for (const Word word : words.first(std::min(kReadsAhead, words.size()))) {
+    block.prefetch_row(vertex_of(word) - first);
+  }
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    block.prefetch_row(vertex_of(words[std::min(i + kReadsAhead, words.size() - 1)]) - first);
+    visit(words[i], vertex_of(words[i]) - first);
+  }
+}
+
+/// Replaces the edge in each pick by its target, and returns the end of the arrivals. `out` may be
+/// the picks' own place, or lie before it.
 template <bool kWeighted>
-class Picks {
- public:
-  explicit Picks(const SamplerBlock& block) : block_(block) {}
-
-  bool full() const { return count_ == kChunk; }
-
-  /// Without a branch, as `wanted` is a coin toss.
-  void add_if(bool wanted, Pick pick, std::uint32_t low) {
-    block_.prefetch<kWeighted>(pick.edge & -static_cast<std::uint32_t>(wanted));
-    picks_[count_] = make_word(pick.edge, low);
-    if constexpr (kWeighted) coins_[count_] = pick.coin;
-    count_ += wanted;
+Word* read_targets(std::span<const Word> picks, const std::uint32_t* coins,
+                   const SamplerBlock& block, Word* out) {
+  for (const Word pick : picks.first(std::min(kReadsAhead, picks.size()))) {
+    block.prefetch<kWeighted>(vertex_of(pick));
   }
-
-  /// Writes the arrivals, and returns their end.
-  Word* read_targets(Word* out) {
-    for (std::size_t i = 0; i < count_; ++i) {
-      const Pick pick{vertex_of(picks_[i]), kWeighted ? coins_[i] : 0};
-      const std::uint32_t target = block_.target<kWeighted>(pick);
-      *out = make_word(target, low_of(picks_[i]));
-      out += !kWeighted || target != raw(kNoNumber);
-    }
-    count_ = 0;
-    return out;
+  for (std::size_t i = 0; i < picks.size(); ++i) {
+    block.prefetch<kWeighted>(vertex_of(picks[std::min(i + kReadsAhead, picks.size() - 1)]));
+    const std::uint32_t target =
+        block.target<kWeighted>({vertex_of(picks[i]), kWeighted ? coins[i] : 0});
+    *out = make_word(target, low_of(picks[i]));
+    out += !kWeighted || target != raw(kNoNumber);
   }
-  void read_targets(Buffer<Word>& out) { out.truncate(read_targets(out.extend(count_))); }
-
- private:
-  const SamplerBlock block_;
-  std::size_t count_ = 0;
-  std::array<Word, kChunk> picks_;
-  std::array<std::uint32_t, kChunk> coins_;
-};
+  return out;
+}
 
 class WalkEstimator final : public Estimator {
  public:
@@ -157,12 +151,26 @@ class WalkEstimator final : public Estimator {
     if (!context_.sampler.at_hand()) singles_->words.shrink_to_fit();
   }
 
-  Mass tally(std::size_t source, Buffer<Word>& scores) override {
+  Mass tally(std::size_t source, std::size_t needed, Buffer<Word>& scores) override {
     Workspace& space = context_.workspaces.mine();
-    VisitLog& visits = sources_[source].visits;
-    space.tally.reset(most_distinct(visits.size()));
-    visits.drain(space.parked, [&](std::span<const Word> words) { space.tally.add(words); });
-    return space.tally.append_to(scores);
+    VisitLog& log = sources_[source].visits;
+    const std::span<const Word> visits = log.view(space.visits);
+    const bool mostly_distinct = visits.size() < context_.graph.local_count() / kDenseVisits;
+    const auto expected =
+        static_cast<Mass>(start_mass(context_.options) / context_.options.restart);
+    Mass total = 0;
+    const bool sifted =
+        mostly_distinct && space.sieve.sift(visits, needed, expected, space.tally, total);
+    if (!sifted) {
+      space.tally.reset(most_distinct(visits.size()));
+      space.tally.add(visits);
+    }
+    const Mass tallied = space.tally.append_to(scores);
+    // The refiner needs every visit, and a whole tally is their shorter form.
+    if (!context_.options.refines() || !sifted) log.clear();
+    if (context_.options.refines() && !sifted) log.recent().append(scores);
+    context_.relieve(log);
+    return sifted ? total : tallied;
   }
 
   std::uint32_t lowest_waiting_row() const override {
@@ -198,28 +206,23 @@ class WalkEstimator final : public Estimator {
 
   /// `out` may be the walkers' own place, or lie before it.
   template <bool kWeighted>
-  Word* hop_singles(std::span<const Word> walkers, const SamplerBlock block, Word* out) const {
-    const std::uint32_t first = context_.graph.first_number();
+  Word* hop_singles(std::span<Word> walkers, const SamplerBlock block, Word* out) const {
     const auto survival = static_cast<std::uint32_t>(onward_ * 0x1p32);
     const std::uint64_t* const keys = step_keys_.data();
-    Picks<kWeighted> picks(block);
-    for (const Word walker : walkers.first(std::min(kRowsAhead, walkers.size()))) {
-      block.prefetch_row(vertex_of(walker) - first);
-    }
-    for (std::size_t begin = 0; begin < walkers.size(); begin += kChunk) {
-      const std::size_t end = std::min(begin + kChunk, walkers.size());
-      for (std::size_t i = begin; i < end; ++i) {
-        block.prefetch_row(vertex_of(walkers[std::min(i + kRowsAhead, walkers.size() - 1)]) -
-                           first);
-        const Word walker = walkers[i];
-        const std::uint32_t row = vertex_of(walker) - first;
-        const std::uint64_t bits = mix(walker ^ keys[low_of(walker) >> kStateBits]);
-        const bool goes_on = (low_of(bits) < survival) & (block.degree(row) != 0);
-        picks.add_if(goes_on, block.choose(row, bits >> 32), low_of(walker));
-      }
-      out = picks.read_targets(out);
-    }
-    return out;
+    Buffer<std::uint32_t>& coin_space = context_.workspaces.mine().numbers;
+    coin_space.resize(kWeighted ? walkers.size() : 0);
+    std::uint32_t* const coins = coin_space.data();
+    std::size_t count = 0;
+    for_each_row(walkers, block, context_.graph.first_number(),
+                 [&](Word walker, std::uint32_t row) {
+                   const std::uint64_t bits = mix(walker ^ keys[low_of(walker) >> kStateBits]);
+                   const Pick pick = block.choose(row, bits >> 32);
+                   const bool goes_on = (low_of(bits) < survival) & (block.degree(row) != 0);
+                   walkers[count] = make_word(pick.edge, low_of(walker));
+                   if constexpr (kWeighted) coins[count] = pick.coin;
+                   count += goes_on;
+                 });
+    return read_targets<kWeighted>(walkers.first(count), coins, block, out);
   }
 
   void spread(std::size_t source, std::span<const Word> groups,
@@ -239,41 +242,48 @@ class WalkEstimator final : public Estimator {
     const double per_fine = 1 / static_cast<double>(single_masses_[source]);
     const double per_whole = grouping.launched ? per_fine : 1 / walker_mass_;
     const std::uint64_t key = ~step_keys_[source] ^ source << kStateBits;
-    const std::uint32_t first = context_.graph.first_number();
+    Workspace& space = context_.workspaces.mine();
     Buffer<Word>& arrivals = sources_[source].mail.words;
-    Picks<kWeighted> picks(block);
-    for (const Word group : groups.first(std::min(kRowsAhead, groups.size()))) {
-      block.prefetch_row(vertex_of(group) - first);
-    }
-    for (std::size_t i = 0; i < groups.size(); ++i) {
-      block.prefetch_row(vertex_of(groups[std::min(i + kRowsAhead, groups.size() - 1)]) - first);
-      const std::uint32_t row = vertex_of(groups[i]) - first;
+    Buffer<Word>& picks = space.letter;
+    Buffer<Word>& heavy = space.received;
+    picks.clear();
+    heavy.clear();
+    for_each_row(groups, block, context_.graph.first_number(), [&](Word group, std::uint32_t row) {
       const double degree = block.degree(row);
-      const double mass = mass_of(groups[i]) * onward_;
+      const double mass = mass_of(group) * onward_;
       const double walkers =
           std::max(mass * per_whole, std::min(mass * per_fine, grouping.allowance));
       if (!grouping.launched && walkers >= degree) {
-        split_evenly(block, row, mass, arrivals);
-        continue;
+        __builtin_prefetch(block.neighbors + block.begin(row));
+        heavy.push_back(group);
+        return;
       }
-      const std::uint64_t bits = mix(key + vertex_of(groups[i]) * kGoldenRatio);
+      const std::uint64_t bits = mix(key + vertex_of(group) * kGoldenRatio);
       const double stride = degree / walkers;
       // Launched walkers get consecutive states; the others, the mass that each stands for.
       std::uint32_t low = grouping.launched
                               ? source << kStateBits | (bits & kStateMask)
                               : std::bit_cast<std::uint32_t>(static_cast<float>(mass / walkers));
       double position = unit_interval(bits) * stride;
-      do {
-        const bool goes_on = position < degree;
-        const auto fixed = Word(static_cast<std::int64_t>(std::min(degree, position) * 0x1p31))
+      do {  // the first pick is a coin toss, so it is made without a branch
+        const Word fixed = Word(static_cast<std::int64_t>(std::min(degree, position) * 0x1p31))
                            << 1;
-        picks.add_if(goes_on, {block.begin(row) + vertex_of(fixed), low_of(fixed)}, low);
-        if (picks.full()) picks.read_targets(arrivals);
+        picks.push_back(make_word(block.begin(row) + vertex_of(fixed), low));
+        if constexpr (kWeighted) {
+          space.numbers.resize(picks.size());
+          space.numbers.back() = low_of(fixed);
+        }
+        picks.truncate(picks.end() - !(position < degree));
         if (grouping.launched) low = (low & ~kStateMask) | ((low + 1) & kStateMask);
         position += stride;
       } while (position < degree);
+    });
+    Word* const out = arrivals.extend(picks.size());
+    arrivals.truncate(read_targets<kWeighted>(picks, space.numbers.data(), block, out));
+    for (const Word group : heavy) {
+      split_evenly(block, vertex_of(group) - context_.graph.first_number(),
+                   mass_of(group) * onward_, arrivals);
     }
-    picks.read_targets(arrivals);
   }
 
   const double onward_ = 1 - context_.options.restart;
