@@ -19,7 +19,8 @@ add_layer(core src/core USES fmt::fmt OpenMP::OpenMP_CXX PRIVATE hwy::hwy_contri
 add_layer(comm src/comm ABOVE core USES MPI::MPI_CXX Boost::serialization PRIVATE Boost::mpi)
 add_layer(graph src/graph ABOVE comm)
 add_layer(partition partition ABOVE graph)
-add_layer(io src/io ABOVE graph PRIVATE HDF5::HDF5)
+add_layer(io src/io ABOVE graph PRIVATE HDF5::HDF5 FastFloat::fast_float ICU::uc BZip2::BZip2
+  LibLZMA::LibLZMA ${ZSTD_LIBRARY} ${ISAL_LIBRARY} ${XXHASH_LIBRARY})
 add_layer(checkpoint src/checkpoint ABOVE graph PRIVATE ${XXHASH_LIBRARY})
 add_layer(run src/run ABOVE partition io checkpoint PRIVATE CLI11::CLI11)
 add_layer(vertex src/vertex ABOVE run)

@@ -8,3 +8,11 @@ find_package(fmt REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_package(hwy REQUIRED)
 find_package(CLI11 REQUIRED)
+
+# Input: numbers, Unicode, and the four compressions.
+find_package(FastFloat REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc)
+find_package(BZip2 REQUIRED)
+find_package(LibLZMA REQUIRED)
+find_library(ZSTD_LIBRARY zstd REQUIRED)
+find_library(ISAL_LIBRARY isal REQUIRED)

@@ -25,6 +25,7 @@ std::vector<std::unique_ptr<Job>> all_jobs() {
   JOB(lcc);
 
   // Graphs
+  JOB(partition);
 
   return jobs;
 }

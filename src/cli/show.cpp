@@ -1,5 +1,6 @@
 // graphbsp show: a result as a table.
 #include "graphbsp/core/error.hpp"
+#include "graphbsp/io/prepared_graph.hpp"
 #include "src/cli/commands.hpp"
 #include "src/cli/table.hpp"
 #include "src/cli/views.hpp"
@@ -64,7 +65,7 @@ class Show : public Tool {
       for (const char* name : {"--source", "--top"}) {
         options.refuse(name, "does not apply to a prepared graph");
       }
-      return "";  // describe_prepared(file_)
+      return describe_prepared(file_);
     }
     if (result.has("walk")) return view_walks(result, selection_);
     if (result.has("source")) return view_rankings(result, selection_);

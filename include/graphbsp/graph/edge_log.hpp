@@ -42,6 +42,9 @@ class EdgeLog {
   /// Replaces each id i by `new_ids[i]`.
   void relabel(std::span<const VertexId> new_ids);
 
+  /// Makes the edges unweighted, once all are added.
+  void drop_weights() { weight_width_ = WeightWidth::kNone; }
+
   std::size_t batch_count() const { return entries_.size(); }
   std::uint64_t edge_count() const { return edge_count_; }
   WeightWidth weight_width() const { return weight_width_; }

@@ -13,6 +13,8 @@ namespace graphbsp {
 struct InputReport {
   /// The options as they took effect, with what the input itself settled filled in.
   GraphOptions effective;
+  /// The edges that the input lists, before any are merged or mirrored.
+  std::uint64_t records = 0;
   /// Lines for the user: format, header, columns, weights, repeats merged.
   std::vector<std::string> summary;
   /// The vertices at distance 0 in a `dijkstra` file, in rising order.

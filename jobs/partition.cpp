@@ -1,0 +1,43 @@
+// Reads a graph once and stores it as it lies in memory. Every job then opens it at the speed of
+// the disk, on any number of ranks, and gives the same results as from the original files.
+#include <memory>
+
+#include "graphbsp/io/prepared_graph.hpp"
+#include "graphbsp/run/job.hpp"
+
+namespace graphbsp {
+namespace {
+
+class Partition : public Job {
+ public:
+  JobInfo info() const override {
+    return {"partition", "Read a graph once, and store it for jobs to open quickly",
+            "--graph edges.csv.gz --undirected --output graph.h5", ResultShape::kOwnFile};
+  }
+
+  void check(Options& options, GraphOptions& graph) override {
+    options.refuse("--checkpoint", "has no effect on partition, which is a single step");
+    // Later jobs may want the weights; those that do not are given the graph without them.
+    if (graph.weights == WeightUse::kIgnored) graph.weights = WeightUse::kIfUsable;
+  }
+
+  Footprint footprint(const GraphShare& share) const override {
+    constexpr std::uint64_t kVertexBytes = sizeof(VertexId) + sizeof(std::uint32_t);
+    const std::uint64_t edge_bytes = sizeof(VertexNumber) + raw(share.graph.weights);
+    return {.output_bytes = share.graph.vertices * kVertexBytes + share.graph.edges * edge_bytes};
+  }
+
+  void run(Run& run) override {
+    const Graph& graph = run.graph();
+    const std::vector<std::uint64_t> vertices = run.comm().all_gather(graph.local_count());
+    run.note(describe_balance(vertices, run.comm().all_gather(graph.out_edges().edge_count())));
+    run.write_file(
+        [&](const std::filesystem::path& path) { write_prepared(graph, run.input(), path); });
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Job> make_partition_job() { return std::make_unique<Partition>(); }
+
+}  // namespace graphbsp

@@ -1,0 +1,66 @@
+// Takes edges from one thread's parser, and hands them to the log in batches.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "graphbsp/graph/edge_log.hpp"
+#include "src/io/names/name_table.hpp"
+
+namespace graphbsp {
+
+/// A `dijkstra` file also says which vertices a search starts from.
+enum class Role { kDeclared, kStart };
+
+class EdgeSink {
+ public:
+  /// With `names`, the log gets provisional numbers, and ids that are numbers are spelled out.
+  EdgeSink(EdgeLog& log, NameTable* names, bool bipartite, bool weighted)
+      : log_(&log), names_(names), bipartite_(bipartite), weighted_(weighted) {}
+
+  void add(VertexId source, VertexId target, Weight weight) {
+    if (names_ != nullptr) [[unlikely]] {
+      return spell_out(source, target, weight);
+    }
+    push({source, target}, weight);
+  }
+  void add(std::string_view source, std::string_view target, Weight weight);
+
+  /// A vertex that exists even without an edge.
+  void add_vertex(VertexId vertex, int side = 0, Role role = Role::kDeclared);
+  void add_vertex(std::string_view vertex, int side = 0, Role role = Role::kDeclared);
+
+  void flush();
+  /// The vertices that were added with Role::kStart, once flushed.
+  std::span<const VertexId> starts() const { return starts_; }
+
+ private:
+  void push(Edge edge, Weight weight) {
+    edges_[count_] = edge;
+    weights_[count_] = weight;
+    if (++count_ == EdgeLog::kBatchEdges) flush();
+  }
+  void spell_out(VertexId source, VertexId target, Weight weight);
+  VertexId enter(std::string_view name, int side);
+  void note(VertexId vertex, Role role);
+
+  EdgeLog* log_;
+  NameTable* names_;
+  bool bipartite_;
+  bool weighted_;
+
+  // Until they are flushed, names stand here as their places in `batch_`.
+  Buffer<Edge> edges_{EdgeLog::kBatchEdges};
+  Buffer<Weight> weights_{EdgeLog::kBatchEdges};
+  std::size_t count_ = 0;
+  Buffer<VertexId> vertices_;
+  Buffer<VertexId> starts_;
+  std::size_t starts_flushed_ = 0;
+
+  NameTable::Batch batch_;
+  Buffer<VertexId> numbers_;
+  std::string last_source_;  // sorted files repeat it line after line
+};
+
+}  // namespace graphbsp

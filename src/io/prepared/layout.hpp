@@ -1,0 +1,111 @@
+// The prepared graph's file, version 1; docs/input.md describes it. Users keep these files, so
+// nothing here may change without a new version.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "graphbsp/graph/graph.hpp"
+#include "graphbsp/graph/names.hpp"
+#include "graphbsp/io/input_report.hpp"
+#include "src/io/hdf5.hpp"
+
+namespace graphbsp::prepared {
+
+inline constexpr std::int64_t kVersion = 1;
+
+/// The datasets. The last holds a checksum for each of the others.
+enum Section {
+  kFacts,
+  kNotes,
+  kShardTable,
+  kStarts,
+  kVertex,
+  kDegree,
+  kTarget,
+  kWeight,
+  kNameText,
+  kChecksums
+};
+inline constexpr std::size_t kSections = kChecksums + 1;
+using Checksums = std::array<std::uint64_t, kChecksums>;
+
+struct Facts {
+  std::uint64_t vertices;
+  std::uint64_t edges;
+  std::uint64_t dead_ends;
+  std::uint64_t repeats_merged;
+  std::uint64_t repeats_kept;  // edges whose ends an earlier one has too
+  std::uint64_t records;
+  std::uint64_t weight_bytes;
+  std::uint64_t block_bits;
+  std::uint64_t wide_ids;
+  std::uint64_t first_of_side_1;
+  // The options that it was read with:
+  std::uint64_t undirected;
+  std::uint64_t reverse;
+  std::uint64_t keep_duplicates;
+  std::uint64_t names;
+  std::uint64_t bipartite;
+  std::uint64_t header;
+  std::uint64_t num_vertices;
+};
+
+/// The first strings of /notes. The reader's summary follows them.
+enum Note { kSource, kFormat, kColumns, kEncoding, kVerticesFile, kWeightsLeftOut, kSummary };
+
+/// There is one for each shard that has vertices.
+struct ShardRow {
+  std::uint64_t shard;
+  std::uint64_t vertices;
+  std::uint64_t edges;
+  std::uint64_t load;
+};
+
+/// With the number of rows that each has.
+std::vector<hdf5::Dataset> datasets_for(const Facts& facts, std::uint64_t note_bytes,
+                                        std::uint64_t shard_rows, std::uint64_t starts,
+                                        std::uint64_t name_bytes);
+
+/// Everything but the long arrays.
+struct Header {
+  std::string file;
+  std::vector<hdf5::Dataset> datasets;
+  Checksums checksums{};
+  Facts facts{};
+  std::vector<std::string> notes;
+  std::vector<VertexId> starts;
+  ShardTable shards;
+  std::vector<std::uint64_t> first_edge;  // by shard, and the total last
+
+  GraphFacts graph_facts() const;
+  /// By rank.
+  std::vector<std::uint64_t> vertices_of(const Placement& placement) const;
+  std::vector<std::uint64_t> edges_of(const Placement& placement) const;
+};
+
+/// Checks all that it reads.
+Header read_header(const std::string& path);
+Error damaged(const std::string& file, const std::string& dataset);
+
+std::uint64_t checksum(std::span<const std::byte> bytes, std::uint64_t seed = 0);
+/// A run's part of the sum over all names.
+std::uint64_t checksum(const Names& names);
+
+/// Delivers `count` elements from index `first` of the whole array, perhaps by way of `spare`.
+using Window = std::function<std::span<const std::byte>(std::uint64_t first, std::size_t count,
+                                                        Buffer<std::byte>& spare)>;
+
+/// Goes over some shards' elements in windows, on all threads, and returns their part of the
+/// array's checksum. `bounds` has each shard's first index, and the end. The pieces that are hashed
+/// end with a shard or a window, so the sum over the ranks is the same at every rank count.
+std::uint64_t checksum_windows(std::span<const std::uint64_t> bounds, const Window& window);
+
+/// Where this rank's shards begin among all vertices, and where the last ends.
+std::vector<std::uint64_t> vertex_bounds(const Placement& placement, int rank);
+
+}  // namespace graphbsp::prepared

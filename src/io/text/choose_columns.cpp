@@ -1,0 +1,158 @@
+#include "src/io/text/choose_columns.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "src/io/text/headings.hpp"
+#include "src/io/text/values.hpp"
+
+namespace graphbsp {
+namespace {
+
+constexpr std::size_t kMaxColumn = 1 << 20;
+
+std::string listed(const Row& header) {
+  std::vector<std::string> headings;
+  for (const std::string_view cell : header.cells) headings.push_back(shown(cell));
+  return fmt::to_string(fmt::join(headings, ", "));
+}
+
+std::size_t asked_column(const std::string& file, const std::optional<Row>& header,
+                         const std::string& entry) {
+  if (const auto column = numbered_column(entry)) return *column;
+  if (!header) {
+    throw bad_input("--columns: {} has no header with a column {}; give numbers, counted from 1",
+                    file, shown(entry));
+  }
+  if (const auto column = column_headed(*header, entry)) return *column;
+  throw bad_input("--columns: {} has no column {}; it has {}", file, shown(entry), listed(*header));
+}
+
+std::vector<std::size_t> columns_of(const std::vector<Heading>& headings, Heading wanted) {
+  std::vector<std::size_t> columns;
+  for (std::size_t column = 0; column < headings.size(); ++column) {
+    if (headings[column] == wanted) columns.push_back(column);
+  }
+  return columns;
+}
+
+/// The first two columns, unless the header plainly says that they are something else.
+std::array<std::size_t, 2> default_ends(const std::string& file, const Row& header,
+                                        const std::vector<Heading>& headings) {
+  const auto is_no_end = [&](std::size_t column) {
+    return header[column].empty() || header[column] == "Unnamed: 0" ||
+           headings[column] == Heading::kWeight || headings[column] == Heading::kTime;
+  };
+  const std::vector<std::size_t> sources = columns_of(headings, Heading::kSource);
+  const std::vector<std::size_t> targets = columns_of(headings, Heading::kTarget);
+  if (!sources.empty() && !targets.empty()) {
+    const std::array ends{sources[0], targets[0]};
+    for (std::size_t column = 0; column < std::min<std::size_t>(2, headings.size()); ++column) {
+      const bool aside = is_no_end(column) || headings[column] == Heading::kAttribute ||
+                         headings[column] == Heading::kMeasure || header[column].size() <= 2;
+      // In "source, source name, target" the second column only describes the first.
+      const bool between = ends[0] == 0 && ends[1] > 1;
+      if (column == ends[0] || column == ends[1] || aside || between) continue;
+      throw bad_input("{} has the columns {}: say with --columns SRC,DST which two are the ends",
+                      file, listed(header));
+    }
+    return ends;
+  }
+  std::vector<std::size_t> plain;
+  for (std::size_t column = 0; column < headings.size(); ++column) {
+    if (!is_no_end(column)) plain.push_back(column);
+  }
+  if (plain.size() < 2) return {0, 1};
+  return {plain[0], plain[1]};
+}
+
+void find_weight(const std::optional<Row>& header, const std::vector<Heading>& headings,
+                 std::span<const Row> body, Columns& columns) {
+  std::size_t width = 0;
+  for (const Row& row : body) width = std::max(width, row.cells.size());
+  std::vector<std::size_t> further;
+  std::vector<Heading> further_headings;
+  std::size_t counted = 0;
+  for (std::size_t column = 0; column < std::max(width, headings.size()); ++column) {
+    const bool row_labels =
+        column == 0 && header && ((*header)[0].empty() || (*header)[0] == "Unnamed: 0");
+    counted += row_labels ? 0 : 1;
+    if (row_labels || column == columns.ends[0] || column == columns.ends[1]) continue;
+    further.push_back(column);
+    further_headings.push_back(column < headings.size() ? headings[column] : Heading::kUnknown);
+  }
+  for (const Heading heading : {Heading::kWeight, Heading::kMeasure}) {
+    const std::vector<std::size_t> found = columns_of(further_headings, heading);
+    if (found.empty()) continue;
+    const std::optional<std::size_t> plain = column_headed(*header, "weight");
+    if (found.size() == 1) {
+      columns.weight = further[found[0]];
+    } else if (plain && std::count(further.begin(), further.end(), *plain) > 0) {
+      columns.weight = plain;
+    }
+    columns.weight_unclear = !columns.weight;
+    return;
+  }
+  if (columns_of(further_headings, Heading::kTime).size() == further.size()) return;
+  const auto lacks_weight = [&](const Row& row) {
+    return row[further[0]].starts_with('{') &&
+           row[further[0]].find("'weight'") == std::string::npos;
+  };
+  if (counted == 3 && further.size() == 1 &&
+      further[0] > std::max(columns.ends[0], columns.ends[1])) {
+    if (!std::all_of(body.begin(), body.end(), lacks_weight)) columns.weight = further[0];
+  } else {
+    columns.weight_unclear = true;
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> split_columns_option(const std::string& option) {
+  std::vector<std::string> entries;
+  if (option.empty()) return entries;
+  Fields fields(option, ',');
+  for (Field field; fields.next(field);) entries.emplace_back(field.text);
+  const auto is_wrong = [](const std::string& entry) {
+    return entry.empty() || (looks_numeric(entry) && !numbered_column(entry));
+  };
+  if (entries.size() < 2 || entries.size() > 3 ||
+      std::any_of(entries.begin(), entries.end(), is_wrong)) {
+    throw bad_input("--columns {}: give SRC,DST or SRC,DST,WEIGHT, as headings or numbers from 1",
+                    shown(option));
+  }
+  return entries;
+}
+
+std::optional<std::size_t> numbered_column(const std::string& entry) {
+  const std::optional<VertexId> number = try_id(entry);
+  if (!number || raw(*number) < 1 || raw(*number) > std::int64_t{kMaxColumn}) return std::nullopt;
+  return raw(*number) - 1;
+}
+
+Columns choose_columns(const std::string& file, const std::optional<Row>& header,
+                       std::span<const Row> body, const std::vector<std::string>& asked) {
+  std::vector<Heading> headings;
+  if (header) {
+    for (const std::string_view cell : header->cells) headings.push_back(classify_heading(cell));
+  }
+  Columns columns;
+  if (!asked.empty()) {
+    columns.ends = {asked_column(file, header, asked[0]), asked_column(file, header, asked[1])};
+  } else if (header) {
+    columns.ends = default_ends(file, *header, headings);
+  }
+  if (asked.size() == 3) {
+    columns.weight = asked_column(file, header, asked[2]);
+  } else {
+    find_weight(header, headings, body, columns);
+  }
+  if (columns.ends[0] == columns.ends[1] || columns.weight == columns.ends[0] ||
+      columns.weight == columns.ends[1]) {
+    throw bad_input("--columns names one column of {} twice", file);
+  }
+  return columns;
+}
+
+}  // namespace graphbsp

@@ -1,0 +1,30 @@
+// Which columns of a table hold the ends of an edge and its weight.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "src/io/text/find_header.hpp"
+
+namespace graphbsp {
+
+/// --columns, split at its commas; empty if it was not given.
+std::vector<std::string> split_columns_option(const std::string& option);
+/// From 0, for an entry of --columns that is a number.
+std::optional<std::size_t> numbered_column(const std::string& entry);
+
+struct Columns {
+  std::array<std::size_t, 2> ends{0, 1};
+  std::optional<std::size_t> weight;
+  /// There are further columns, and one of them may well be a weight.
+  bool weight_unclear = false;
+};
+
+Columns choose_columns(const std::string& file, const std::optional<Row>& header,
+                       std::span<const Row> body, const std::vector<std::string>& asked);
+
+}  // namespace graphbsp

@@ -1,0 +1,166 @@
+#include "src/io/text/sample.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "src/io/text/values.hpp"
+
+namespace graphbsp {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::size_t kSampleRows = 1000;
+constexpr std::size_t kEnoughRows = 100;
+constexpr std::size_t kMinSampleBytes = 64 * kKiB;
+constexpr std::size_t kMaxSampleBytes = 4 * kMiB;
+/// Only the last ones of a long preamble can matter, besides the banner on top.
+constexpr std::size_t kSampleComments = 2000;
+constexpr std::size_t kSampleColumns = 1024;
+
+void refuse_binary(std::string_view head, const std::string& file) {
+  constexpr std::size_t kTarMark = 257;
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kKinds{{
+      {"PK\3\4", "is a zip archive or a workbook: unpack it, or save the table as CSV"},
+      {"\xD0\xCF\x11\xE0", "is a workbook: save the table as CSV"},
+      {"PAR1\x15", "is a Parquet file: export the table as CSV"},
+      {"\x89HDF", "is an HDF5 file: a prepared graph is given alone, as an uncompressed file"},
+  }};
+  for (const auto& [mark, advice] : kKinds) {
+    if (head.starts_with(mark)) throw bad_input("{} {}", file, advice);
+  }
+  if (head.size() > kTarMark && head.substr(kTarMark).starts_with("ustar") && head[99] == '\0') {
+    throw bad_input("{} is a tar archive: unpack it first", file);
+  }
+  // A stray NUL is left to the parser, which knows its line.
+  const std::string_view start = head.substr(0, kKiB);
+  if (static_cast<std::size_t>(std::count(start.begin(), start.end(), '\0')) > start.size() / 8) {
+    throw bad_input(
+        "{} is not text: for binary records give --format bin, bin-weighted or bin-degree, and for "
+        "UTF-16 without a byte-order mark --encoding UTF-16LE",
+        file);
+  }
+}
+
+/// Returns the number of lines that are not comments.
+std::size_t cut_lines(std::string_view head, bool ended, std::size_t max_line_bytes,
+                      Sample& sample) {
+  sample.lines.clear();
+  sample.end = {};
+  std::size_t rows = 0;
+  for (std::string_view rest = head; !rest.empty() && rows < kSampleRows;) {
+    const std::string_view text = take_line(rest);
+    const BodyStart next{head.size() - rest.size(), sample.end.lines_before + 1};
+    if (text.size() > max_line_bytes) {
+      throw error_at(sample.file, next.lines_before, line_too_long(max_line_bytes).what());
+    }
+    // The last line may go on. Only a hub's line is worth having in part.
+    if (rest.empty() && !ended && (rows > 0 || head.size() < kMaxSampleBytes)) break;
+    const std::string_view content = content_of(text);
+    const bool comment =
+        is_comment(content) || (next.lines_before == 1 && text.starts_with("sep="));
+    if (comment && sample.lines.size() >= rows + kSampleComments && sample.lines.back().comment) {
+      sample.lines.pop_back();
+    }
+    if (!content.empty()) sample.lines.push_back({without_mark(text), sample.end, next, comment});
+    if (!content.empty() && !comment) ++rows;
+    sample.end = next;
+  }
+  sample.whole = ended && sample.end.offset == head.size();
+  return rows;
+}
+
+struct Fit {
+  char separator = kBlanks;
+  std::size_t split = 0;    // rows with two fields or more
+  std::size_t regular = 0;  // those of the usual width
+  std::size_t numeric = 0;  // rows that begin with two numbers
+};
+
+Fit fit_of(const Sample& sample, char separator) {
+  Fit fit{separator};
+  std::vector<Row> rows = split_rows(sample, separator);
+  std::erase_if(rows, [](const Row& row) { return row.width < 2; });
+  fit.split = rows.size();
+  const std::size_t width = usual_width(rows);
+  for (const Row& row : rows) {
+    fit.regular += row.width == width;
+    fit.numeric += looks_numeric(row[0]) && looks_numeric(row[1]);
+  }
+  return fit;
+}
+
+}  // namespace
+
+Sample take_sample(ByteStream& stream, std::size_t max_line_bytes) {
+  Sample sample;
+  sample.file = stream.name();
+  refuse_binary(stream.peek(kKiB), sample.file);
+  for (std::size_t bytes = kMinSampleBytes;; bytes *= 4) {
+    const std::string_view head = stream.peek(bytes);
+    const bool ended = head.size() < bytes;
+    const std::size_t rows = cut_lines(head, ended, max_line_bytes, sample);
+    if (ended || rows >= kEnoughRows || (rows > 0 && bytes == kMaxSampleBytes)) return sample;
+    if (bytes == kMaxSampleBytes) {
+      throw bad_input("{} has nothing but comments and empty lines in its first {}", sample.file,
+                      format_bytes(bytes));
+    }
+  }
+}
+
+Row split_row(const SampleLine& line, std::string_view text, char separator) {
+  Row row{&line, {}};
+  Fields fields(text, separator);
+  for (Field field; fields.next(field); ++row.width) {
+    if (row.width < kSampleColumns) row.cells.push_back(field.text);
+  }
+  while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
+  row.open_quote = fields.open_quote();
+  return row;
+}
+
+std::vector<Row> split_rows(const Sample& sample, char separator) {
+  std::vector<Row> rows;
+  for (const SampleLine& line : sample.lines) {
+    if (line.comment) continue;
+    Row row = split_row(line, line.text, separator);
+    if (!row.cells.empty()) rows.push_back(std::move(row));
+  }
+  return rows;
+}
+
+std::size_t usual_width(const std::vector<Row>& rows) {
+  std::map<std::size_t, std::size_t> counts;
+  std::size_t usual = 0;
+  for (const Row& row : rows) {
+    const std::size_t count = ++counts[row.width];
+    if (count >= counts[usual]) usual = row.width;
+  }
+  return usual;
+}
+
+char choose_separator(const Sample& sample) {
+  // In this order, so that of semicolons and decimal commas the semicolons win.
+  Fit best;
+  for (const char separator : "\t;,|"sv) {
+    const auto has_it = [&](const SampleLine& line) {
+      return !line.comment && line.text.find(separator) != std::string_view::npos;
+    };
+    if (std::none_of(sample.lines.begin(), sample.lines.end(), has_it)) continue;
+    const Fit fit = fit_of(sample, separator);
+    if (fit.regular > best.regular) best = fit;
+  }
+  if (best.split == 0) return kBlanks;
+
+  const std::vector<Row> rows = split_rows(sample, kBlanks);
+  const Fit blanks = fit_of(sample, kBlanks);
+  const bool networkx = !rows.empty() && rows.back()[2].starts_with("{'") && best.separator == ',';
+  const bool mostly_absent = 2 * best.split <= rows.size() && best.regular < blanks.regular;
+  const bool splits_numbers_better = blanks.numeric > best.numeric &&
+                                     2 * blanks.numeric > rows.size() &&
+                                     (blanks.regular >= best.regular || best.separator != '\t');
+  return networkx || mostly_absent || splits_numbers_better ? kBlanks : best.separator;
+}
+
+}  // namespace graphbsp

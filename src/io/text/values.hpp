@@ -1,0 +1,75 @@
+// Ids, weights and names from the text of a field.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "graphbsp/core/ids.hpp"
+#include "src/io/text/fields.hpp"
+
+namespace graphbsp {
+
+inline constexpr std::size_t kMaxNameBytes = 4096;
+
+/// The user's text for a message: in quotes, shortened, and with control characters escaped.
+std::string shown(std::string_view text);
+
+/// Reads up to 15 digits and moves past them. False if there are none, or more. It looks at up to
+/// kTextPadding bytes.
+inline bool take_digits(const char*& text, std::uint64_t& value) {
+  constexpr std::uint64_t kOnes = 0x0101010101010101;
+  static constexpr std::array<std::uint64_t, 8> kPowers{1,     10,     100,     1000,
+                                                        10000, 100000, 1000000, 10000000};
+  // Eight characters at a time: the first lies in the lowest byte.
+  const auto load = [](const char* at, std::uint64_t& digits) {
+    std::memcpy(&digits, at, 8);
+    digits ^= kOnes * '0';
+    const std::uint64_t others = ((digits + kOnes * (0x80 - 10)) | digits) & kOnes * 0x80;
+    return others == 0 ? 8 : __builtin_ctzll(others) / 8;
+  };
+  const auto convert = [](std::uint64_t digits, int count) {
+    digits <<= 64 - 8 * count;
+    digits = (digits * (10 << 8 | 1) >> 8) & 0x00FF00FF00FF00FF;
+    digits = (digits * (100 << 16 | 1) >> 16) & 0x0000FFFF0000FFFF;
+    return digits * (std::uint64_t{10000} << 32 | 1) >> 32;
+  };
+  std::uint64_t digits = 0;
+  int count = load(text, digits);
+  if (count == 0) return false;
+  value = convert(digits, count);
+  text += count;
+  if (count < 8) return true;
+  count = load(text, digits);
+  if (count == 8) return false;
+  if (count > 0) value = value * kPowers[count] + convert(digits, count);
+  text += count;
+  return true;
+}
+
+/// Whether a person would call it a number, valid as an id or not: -3, 1.5, 1,200 or 1e5.
+bool looks_numeric(std::string_view text);
+/// Like 1.500 or 1,500, where the mark could set off decimals or thousands.
+bool could_be_thousands(std::string_view text);
+
+/// Also takes 12.0, and an exponent where no digit was rounded away. 1.000 is one only where
+/// `always_decimals` says that all ids of the file are written so.
+std::optional<VertexId> try_id(std::string_view text, bool always_decimals = false);
+/// The same, but throws BadLine.
+VertexId parse_id(std::string_view text, bool always_decimals = false);
+/// A number in a header, or a count of neighbours.
+std::uint64_t parse_count(std::string_view text);
+
+/// Finite and not negative, or BadLine. The other mark than `decimal_mark` is taken for one too,
+/// unless it could set off thousands.
+Weight parse_weight(std::string_view text, char decimal_mark = '.');
+Weight checked_weight(Weight weight);
+
+/// The name as the dictionary has it: valid UTF-8 in composed form (NFC), with plain spaces for
+/// no-break ones, so that names that look the same are the same. It may lie in `spare`.
+std::string_view parse_name(const Field& field, std::string& spare);
+
+}  // namespace graphbsp

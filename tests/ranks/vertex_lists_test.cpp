@@ -1,0 +1,97 @@
+#include "graphbsp/io/vertex_lists.hpp"
+
+#include <gmock/gmock.h>
+
+#include "tests/support/input.hpp"
+#include "tests/support/world.hpp"
+
+namespace graphbsp::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+Graph graph_of(const std::string& text, GraphOptions options = {}) {
+  options.files = {shared_file("graph", text)};
+  return load_graph(world(), options).graph;
+}
+
+std::vector<std::int64_t> plain(const Buffer<VertexId>& ids) {
+  std::vector<std::int64_t> numbers;
+  for (const VertexId id : ids) numbers.push_back(raw(id));
+  return numbers;
+}
+
+std::vector<std::int64_t> list(const Graph& graph, const std::string& text, int side = 0) {
+  return plain(read_vertex_list(graph, shared_file("list", text), {.side = side}));
+}
+
+std::string refusal(const Graph& graph, const std::string& text) {
+  return refusal_of([&] { list(graph, text); });
+}
+
+TEST(VertexLists, OfNumbers) {
+  const Graph graph = graph_of("5 70\n70 9000000000\n");
+  for (const char* text :
+       {"70\n5\n70\n", "id\r\n70.0\r\n\r\n5\r\n70", "My seeds\n\nnode;score\n70;0,5\n5;1\n70;2\n",
+        "# seeds\n70 a\n5 b\n70 c\n", ",node\n0,70\n1,5\n2,70\n"}) {
+    EXPECT_THAT(list(graph, text), ElementsAre(70, 5, 70)) << text;
+  }
+  EXPECT_THAT(plain(find_vertices(graph, Lines{"9000000000", "5"}, "--source")),
+              ElementsAre(9000000000, 5));
+  EXPECT_THAT(refusal(graph, "5\n\n6\n"), HasSubstr("list, line 3: vertex 6 is not in the graph"));
+  EXPECT_THAT(refusal(graph, "5\nfive\n"), HasSubstr("line 2: vertex 'five'"));
+  EXPECT_THAT(refusal(graph, "5x\n5\n"), HasSubstr("line 1"));
+  EXPECT_THAT(refusal(graph, "5,70,5\n"), HasSubstr("a line of its own"));
+  EXPECT_THAT(refusal(graph, "# none\n"), HasSubstr("lists no vertex"));
+  EXPECT_THAT(refusal_of([&] { find_vertices(graph, Lines{"6"}, "--source"); }),
+              HasSubstr("--source: vertex 6"));
+}
+
+TEST(VertexLists, LongerThanABatch) {
+  std::string text;
+  for (int i = 0; i < 250000; ++i) text += "1\n2\n";
+  const Graph graph = graph_of("1 2\n");
+  EXPECT_EQ(list(graph, text).size(), 500000);
+  EXPECT_THAT(refusal(graph, text + "3\n"), HasSubstr("line 500001"));
+}
+
+TEST(VertexLists, OfNames) {
+  const Graph graph = graph_of("Paris\tParis, Texas\nRoute 66\tname\nParis\tRoute\n");
+  EXPECT_THAT(list(graph, "Route 66\nParis, Texas\n"), ElementsAre(3, 1));
+  EXPECT_THAT(list(graph, "city,size\n\"Paris, Texas\",1\nParis,2\n"), ElementsAre(1, 0));
+  EXPECT_THAT(list(graph, "Route 0.5\nParis 2\n"), ElementsAre(2, 0));
+  EXPECT_THAT(list(graph, "vertex\nParis\nRoute\n"), ElementsAre(0, 2));
+  EXPECT_THAT(list(graph, "name\nParis\n"), ElementsAre(4, 0));
+  EXPECT_THAT(refusal(graph, "Pariss\nParis\n"), HasSubstr("line 1: vertex 'Pariss'"));
+}
+
+TEST(VertexLists, KnowSides) {
+  const Graph graph = graph_of("1 1\n2 3\n", {.bipartite = true});
+  EXPECT_THAT(list(graph, "1\n2.0\n"), ElementsAre(0, 1));
+  EXPECT_THAT(list(graph, "1\n3\n", 1), ElementsAre(2, 3));
+  EXPECT_THAT(list(graph, "1\n3\n", kEitherSide), ElementsAre(0, 3));
+  EXPECT_THAT(refusal(graph, "3\n"), HasSubstr("on side 0"));
+}
+
+TEST(SeedSets, GroupTheirMembers) {
+  const Graph graph = graph_of("1 2\n2 3\n");
+  for (const char* text : {"z 3 0.5\na 1\nz 2 2\n", "set;vertex;weight\nz;3;0,5\na;1;\nz;2;2\n"}) {
+    const SeedSets sets = read_seed_sets(graph, shared_file("sets", text));
+    ASSERT_EQ(sets.names.size(), 2);
+    EXPECT_EQ(sets.names[0], "z");
+    EXPECT_THAT(std::vector(sets.first_member.begin(), sets.first_member.end()),
+                ElementsAre(0, 2, 3));
+    EXPECT_THAT(plain(sets.vertices), ElementsAre(3, 2, 1));
+    EXPECT_THAT(std::vector(sets.weights.begin(), sets.weights.end()), ElementsAre(0.5, 2, 1));
+  }
+  const auto refusal = [&](const std::string& text) {
+    return refusal_of([&] { read_seed_sets(graph, shared_file("sets", text)); });
+  };
+  EXPECT_THAT(refusal("a 1 1\nb 2 0\n"), HasSubstr("set 'b' add up to 0"));
+  EXPECT_THAT(refusal("a 1 1\nb 2 -1\n"), HasSubstr("line 2"));
+  EXPECT_THAT(refusal("a 1\nb 4\n"), HasSubstr("line 2: vertex 4"));
+}
+
+}  // namespace
+}  // namespace graphbsp::testing
