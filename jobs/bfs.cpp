@@ -25,9 +25,8 @@ struct Reach {
   bool wants(Vertex to) const { return visits[to].hops >= hops; }
   bool receive(Vertex to, VertexNumber from) {
     Visit& visit = visits[to];
-    if (visit.hops < hops) return false;
-    visit = {hops, std::min(visit.parent, from)};
-    return true;
+    visit.parent = std::min(visit.parent, from);
+return std::exchange(visit.hops, hops) == kUnreached;
   }
 };
 

@@ -1,12 +1,18 @@
 // Each source has a lane in every vertex's scores, and one pass over the edges serves all lanes. A
 // lane's arithmetic involves no other lane, and it stands still once it has converged.
+//
+// Walks simply end at a dead end: y = restart * start + damping * P y. Sending them back would only
+// scale y, so that is done last, and dead ends get their scores in one final pass. An undirected
+// graph's P has real eigenvalues, so there Chebyshev's recurrence cuts the iterations to a third.
 #include "graphbsp/vertex/exact_ppr.hpp"
 
 #include <algorithm>
 #include <array>
+#include <bitset>
 #include <cmath>
 #include <map>
 
+#include "graphbsp/vertex/aggregate.hpp"
 #include "graphbsp/vertex/footprint.hpp"
 #include "graphbsp/vertex/spread.hpp"
 
@@ -18,7 +24,8 @@ constexpr std::size_t width_for(std::size_t batch) {
   return batch <= 1 ? 1 : batch <= 4 ? 4 : ExactPpr::kMaxBatch;
 }
 
-/// Measuring the change costs about as much as following a vertex's edges.
+/// Measuring the residual costs time and an exchange. The number is even, so that every
+/// lane comes to rest in the same one of the two arrays.
 constexpr std::uint64_t kCheckEvery = 4;
 
 template <std::size_t kWidth>
@@ -39,68 +46,62 @@ struct Lanes {
   }
 };
 
-/// Sums that stay below 8 in magnitude, in fixed point so that their order does not matter.
+/// Multiples of 2^-51 add up exactly as far as 4, so whether they reach 1 does not depend on their
+/// order.
 template <std::size_t kWidth>
-class LaneSums {
- public:
-  void add(const Lanes<kWidth>& terms) {
-    Sums& sums = sums_.mine();
-    for (std::size_t i = 0; i < kWidth; ++i)
-      sums[i] += static_cast<std::int64_t>(terms.at[i] * kOne);
-  }
-
-  /// Collective.
-  Lanes<kWidth> take(Communicator& comm) {
-    Sums all{};
-    sums_.for_each([&](Sums& sums) {
-      for (std::size_t i = 0; i < kWidth; ++i) all[i] += std::exchange(sums[i], 0);
-    });
-    comm.sum_each(all);
-    Lanes<kWidth> total;
-    for (std::size_t i = 0; i < kWidth; ++i) total.at[i] = static_cast<std::int64_t>(all[i]) / kOne;
-    return total;
-  }
-
- private:
-  using Sums = std::array<std::uint64_t, kWidth>;
-  static constexpr double kOne = 0x1p60;
-  PerThread<Sums> sums_;
+struct GridSum : Sum<Lanes<kWidth>> {
+  static constexpr bool kOrderFree = true;
+  static double on_grid(double term) { return term + 2 - 2; }
 };
 
 template <std::size_t kWidth>
 struct Step {
   using Scores = Lanes<kWidth>;
   using Combine = Sum<Scores>;
+  enum class Pass { kPlain, kMeasuring, kFinal };
 
-  Scores* scores;
   const OutWeights& out_weights;
+  double damping;
+  Scores* current;
+  Scores* other;  // has the iterate before, and gets the one after
   Bitset is_start;
-  std::map<Vertex, Scores> starts{};
-  // The new score is follow * arriving + back * start + stay * old.
-  Scores follow{};
-  Scores back{};
-  Scores stay{};
-  bool measuring = false;
-  LaneSums<kWidth> change{};
-  LaneSums<kWidth> at_dead_ends{};
+  std::map<Vertex, Scores> restarts{};
+  // The next iterate is advance * (the equation's right side) + recall * (the one before).
+  Scores advance{};
+  Scores recall{};
+  Pass pass = Pass::kPlain;
+  double per_goal = 0;
+Aggregate<GridSum<kWidth>> residual{};  // in units of the goal
+std::array<Aggregate<Sum<double>>, kWidth> totals{};
 
   Scores send(Vertex from) const {
     const Weight total = out_weights[from];
-    return scores[raw(from)] * (total > 0 ? 1 / total : 0);
+    return current[raw(from)] * (total > 0 ? damping / total : 0);
   }
   Scores along(const Scores& share, Weight weight) const { return share * weight; }
-  bool receive(Vertex to, const Scores& arriving) {
-    Scores& score = scores[raw(to)];
-    Scores next = follow * arriving + stay * score;
-    if (is_start.test(raw(to))) next = next + back * starts.find(to)->second;
-    if (measuring) {
-      Scores distance;
-      for (std::size_t i = 0; i < kWidth; ++i) distance.at[i] = std::abs(next.at[i] - score.at[i]);
-      change.add(distance);
-    }
-    if (out_weights[to] == 0) at_dead_ends.add(next);
-    score = next;
+  bool wants(Vertex to) const { return pass == Pass::kFinal || out_weights[to] > 0; }
+  bool receive(Vertex to, Scores right_side) {
+    if (is_start.test(raw(to))) right_side = right_side + restarts.find(to)->second;
+    other[raw(to)] = advance * right_side + recall * other[raw(to)];
+    if (pass == Pass::kMeasuring) measure(right_side, current[raw(to)]);
+if (pass == Pass::kFinal) finish(right_side, other[raw(to)]);
     return false;
+  }
+
+  void measure(const Scores& right_side, const Scores& iterate) {
+    Scores terms;
+    for (std::size_t lane = 0; lane < kWidth; ++lane) {
+      const double term = std::abs(right_side.at[lane] - iterate.at[lane]) * per_goal;
+      terms.at[lane] = GridSum<kWidth>::on_grid(term);
+    }
+    residual.add(terms);
+  }
+
+  [[gnu::noinline]] void finish(const Scores& right_side, Scores& result) {
+    for (std::size_t lane = 0; lane < kWidth; ++lane) {
+      result.at[lane] = std::max(0.0, right_side.at[lane]);
+      totals[lane].add(result.at[lane]);
+    }
   }
 };
 
@@ -108,7 +109,7 @@ struct Step {
 
 std::uint64_t ExactPpr::fixed_bytes(const GraphShare& share, std::size_t batch) {
   const std::uint64_t lanes = width_for(batch) * sizeof(double);
-  const std::uint64_t per_vertex = lanes + 4 + (share.graph.weighted() ? sizeof(Weight) : 0);
+  const std::uint64_t per_vertex = 2 * lanes + 4 + (share.graph.weighted() ? sizeof(Weight) : 0);
   return share.vertices * per_vertex + pull_bytes(share, lanes);
 }
 
@@ -126,7 +127,7 @@ std::size_t ExactPpr::batch_size(std::size_t spare_bytes) {
   if (graph.out_edges().residence() == Residence::kMemory && !engine_.has_in_edges(true)) {
     spare_bytes += share.edges * bytes_per_edge(share);
   }
-  const std::size_t room = memory::available() + scores_.capacity() * sizeof(double);
+  const std::size_t room = memory::available() + 2 * scores_.capacity() * sizeof(double);
   std::size_t batch = kMaxBatch;
   while (batch > 1 && fixed_bytes(share, batch) + spare_bytes > room) batch /= 4;
   return graph.comm().min(batch);
@@ -141,44 +142,59 @@ std::uint64_t ExactPpr::solve(std::span<const StartDistribution> batch) {
 template <std::size_t kWidth>
 std::uint64_t ExactPpr::iterate(std::span<const StartDistribution> batch) {
   const Graph& graph = engine_.graph();
-  scores_.assign(std::size_t{graph.local_count()} * kWidth, 0);
-  Step<kWidth> step{reinterpret_cast<Lanes<kWidth>*>(scores_.data()), out_weights_,
-                    Bitset(graph.local_count())};
+  using Scores = Lanes<kWidth>;
+  using Pass = typename Step<kWidth>::Pass;
+  for (Buffer<double>* array : {&spare_, &scores_}) array->assign(graph.local_count() * kWidth, 0);
+  const double damping = 1 - restart_;
+  Step<kWidth> step{out_weights_, damping, reinterpret_cast<Scores*>(spare_.data()),
+                    reinterpret_cast<Scores*>(scores_.data()), Bitset(graph.local_count())};
   for (std::size_t lane = 0; lane < batch.size(); ++lane) {
     for (const auto& [number, share] : batch[lane]) {
-      if (graph.owns(number)) step.starts[graph.local(number)].at[lane] += share;
+      if (!graph.owns(number)) continue;
+      const Vertex vertex = graph.local(number);
+      step.is_start.set(raw(vertex));
+      step.current[raw(vertex)].at[lane] += share;
+      step.restarts[vertex].at[lane] += restart_ * share;
     }
-  }
-  for (const auto& [vertex, shares] : step.starts) {
-    step.is_start.set(raw(vertex));
-    step.scores[raw(vertex)] = shares;
-    if (out_weights_[vertex] == 0) step.at_dead_ends.add(shares);
   }
 
-  // Each iteration shrinks the error by `damping` at least, so the error is under 2 damping^k, and
-  // under the last change times damping / restart.
-  const double damping = 1 - restart_;
+  // An iterate's error is at most its residual / restart, and scaling y, whose sum is at least
+  // restart, can double that share. Each iteration shrinks the residual by the damping or more;
+  // once that bound is met, only rounding can keep the measured one above it.
+  const double goal = tolerance_ * restart_ * restart_ / 2;
+step.per_goal = damping / goal;
   Spread spread(engine_, step);
-  std::size_t moving = batch.size();
-  std::uint64_t iterations = 0;
-  for (double bound = 2; moving > 0 && bound > tolerance_; bound *= damping) {
-    const Lanes<kWidth> stranded = step.at_dead_ends.take(graph.comm());
-    for (std::size_t lane = 0; lane < batch.size(); ++lane) {
-      const double moves = 1 - step.stay.at[lane];
-      step.follow.at[lane] = moves * damping;
-      step.back.at[lane] = moves * (restart_ + damping * stranded.at[lane]);
+  std::bitset<kWidth> moving((1U << batch.size()) - 1);
+  double relaxation = 1;
+  std::uint64_t done = 0;
+  for (double bound = 2;; ++done, bound *= damping) {
+    for (std::size_t lane = 0; lane < kWidth; ++lane) {
+      step.advance.at[lane] = moving[lane] ? relaxation : 0;
+      step.recall.at[lane] = 1 - step.advance.at[lane];
     }
-    step.measuring = ++iterations % kCheckEvery == 0;
+    step.pass = done > 0 && done % kCheckEvery == 0 ? Pass::kMeasuring : Pass::kPlain;
     spread.from_all();
-    if (!step.measuring) continue;
-    const Lanes<kWidth> change = step.change.take(graph.comm());
-    for (std::size_t lane = 0; lane < batch.size(); ++lane) {
-      if (step.stay.at[lane] == 1 || change.at[lane] * damping > tolerance_ * restart_) continue;
-      step.stay.at[lane] = 1;
-      --moving;
+    if (step.pass == Pass::kMeasuring) {
+      const Scores residual = step.residual.take(graph.comm()); for (std::size_t lane = 0; lane < kWidth; ++lane) { if (residual.at[lane] <= 1 || bound <= goal) moving.reset(lane);
+      }
+      if (moving.none()) break;
+    }
+    std::swap(step.current, step.other);
+    if (graph.facts().undirected) {
+      relaxation = 1 / (1 - damping * damping * (done == 0 ? 0.5 : relaxation / 4));
     }
   }
-  return iterations;
+
+  step.pass = Pass::kFinal;
+  spread.from_all();
+  Scores scale;
+for (std::size_t lane = 0; lane < batch.size(); ++lane) { scale.at[lane] = step.totals[lane].take(graph.comm()); }
+  for_each_vertex(graph, [&](Vertex vertex) {
+    for (std::size_t lane = 0; lane < batch.size(); ++lane) {
+      step.other[raw(vertex)].at[lane] /= scale.at[lane];
+    }
+  });
+  return done + 2;
 }
 
 }  // namespace graphbsp

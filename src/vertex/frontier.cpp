@@ -39,19 +39,32 @@ void Frontier::keep_in(State& state) {
   });
 }
 
+std::size_t Frontier::local_count() const {
+  std::size_t count = 0;
+  for (std::size_t thread = 0; thread < parts_.size(); ++thread) count += parts_[thread].count;
+  return count;
+}
+
 Frontier::Size Frontier::size() const {
-  Votes mine;
-  for (std::size_t thread = 0; thread < parts_.size(); ++thread) {
-    mine.sum[0] += parts_[thread].count;
-    mine.sum[1] += parts_[thread].edges;
+  const std::size_t count = local_count();
+  std::uint64_t edges = 0;
+  if (count <= list_limit()) {
+    for (std::size_t thread = 0; thread < parts_.size(); ++thread) {
+      for (const Vertex vertex : parts_[thread].list) edges += graph_.out_degree(vertex);
+    }
+  } else {
+    parallel_ranges(members_.words().size(), kVertexGrain / 64, [&](auto begin, auto end) {
+      std::uint64_t part = 0;
+      members_.for_each([&](auto slot) { part += graph_.out_edges().degree(slot); }, begin, end);
+      std::atomic_ref(edges) += part;
+    });
   }
-  const Votes all = graph_.comm().vote(mine);
+  const Votes all = graph_.comm().vote({.sum = {count, edges}});
   return {all.sum[0], all.sum[1]};
 }
 
 void Frontier::take(Buffer<Vertex>& vertices, Order order) {
-  std::size_t count = 0;
-  parts_.for_each([&](const Part& part) { count += part.count; });
+  const std::size_t count = local_count();
   vertices.clear();
   vertices.reserve(count);
   if (count <= list_limit()) {
@@ -69,7 +82,7 @@ void Frontier::clear() {
     if (part.count > part.list.size()) members_.clear();
     for (const Vertex vertex : part.list) members_.reset(raw(vertex));
     part.list.clear();
-    part.count = part.edges = 0;
+    part.count = 0;
   });
 }
 

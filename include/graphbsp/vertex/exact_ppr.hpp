@@ -1,4 +1,4 @@
-// Personalized PageRank by power iteration, for a batch of start distributions at a time.
+// Personalized PageRank by iteration, for a batch of start distributions at a time.
 //
 // A source's scores have the same bits on any ranks and threads, and in any batch.
 #pragma once
@@ -56,6 +56,7 @@ class ExactPpr {
   double tolerance_;
   std::size_t width_ = 1;
   Buffer<double> scores_;
+Buffer<double> spare_;
 };
 
 }  // namespace graphbsp

@@ -33,7 +33,6 @@ class Frontier {
     members_.set(raw(vertex));
     Part& part = parts_.mine();
     if (part.count++ < list_limit()) part.list.push_back(vertex);
-    part.edges += graph_.out_degree(vertex);
   }
   bool contains(Vertex vertex) const { return members_.test(raw(vertex)); }
   const Bitset& members() const { return members_; }
@@ -49,10 +48,10 @@ class Frontier {
   struct Part {
     Buffer<Vertex> list;  // incomplete past list_limit()
     std::uint64_t count = 0;
-    std::uint64_t edges = 0;
-  };
+};
 
-  /// With more members than this, scanning the bits is as cheap as a list, and gives them in order.
+std::size_t local_count() const;
+/// With more members than this, scanning the bits is as cheap as a list, and gives them in order.
   std::size_t list_limit() const { return members_.words().size() / 4; }
 
   const Graph& graph_;

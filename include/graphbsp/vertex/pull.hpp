@@ -123,9 +123,7 @@ class Pull {
     const Message* const sent = sent_.data();
     const bool cached = sent_.size() * sizeof(Message) <= kCachedBytes;
     const std::uint64_t prefetch_end = cached ? 0 : block.edge_count();
-    for (std::uint32_t row = first; row < end; ++row) {
-      Message combined = Combine::identity();
-      for (std::size_t edge = block.begin(row), last = block.end(row); edge < last; ++edge) {
+    for (std::uint32_t row = first; row < end; ++row) { if (!wants(rule_, Vertex{row})) continue; Message combined = Combine::identity(); for (std::size_t edge = block.begin(row), last = block.end(row); edge < last; ++edge) {
         if (edge + kEdgesAhead < prefetch_end) {
           const auto* ahead =
               reinterpret_cast<const char*>(sent + block.neighbors[edge + kEdgesAhead]);

@@ -53,11 +53,14 @@ class Push {
 
  private:
   static constexpr std::size_t kBatch = 512;
-  static constexpr std::size_t kRoundOffers = 1 << 16;
-  static constexpr std::size_t kTaskSenders = 128;
+  static constexpr std::size_t kRoundOffers = 1 << 15;
+  static constexpr std::size_t kTaskEdges = 4096;
+static constexpr std::size_t kTaskSenders = 1024;
   /// Below this, starting threads and moving cache lines between them costs more than it saves.
   static constexpr std::size_t kParallelEdges = 16384;
-  static constexpr std::size_t kRowsAhead = 8;
+  static constexpr std::size_t kRowsAhead = 16;
+/// Rows are expanded this many edges at a time, so that the end of a short one is predictable.
+static constexpr std::size_t kStride = 4;
 
   struct Offer {
     Message message;
@@ -87,7 +90,7 @@ class Push {
     next_sender_ = 0;
     if constexpr (!SendsOwnNumber<Rule>) messages_.resize(senders_.size());
     std::atomic<std::uint64_t> edges = 0;
-    parallel_ranges(senders_.size(), kParallelEdges / 8, [&](std::size_t begin, std::size_t end) {
+    parallel_ranges(senders_.size(), kTaskEdges, [&](std::size_t begin, std::size_t end) {
       std::uint64_t degrees = 0;
       for (std::size_t i = begin; i < end; ++i) {
         if constexpr (!SendsOwnNumber<Rule>) messages_[i] = rule_.send(senders_[i]);
@@ -96,7 +99,7 @@ class Push {
       edges += degrees;
     });
     threaded_ = workers_.size() > 1 && edges >= kParallelEdges;
-    task_senders_ = std::clamp<std::size_t>(senders_.size() * kParallelEdges / 4 / (edges + 1), 1,
+    task_senders_ = std::clamp<std::size_t>(senders_.size() * kTaskEdges / (edges + 1), 1,
                                             at_hand(graph_.out_edges()) ? kTaskSenders : SIZE_MAX);
   }
 
@@ -121,37 +124,37 @@ class Push {
     const Vertex* const senders = senders_.data() + first;
     const auto row_at = [senders](std::size_t i) { return raw(senders[i]); };
     Offer* const batch = worker.batch.data();
-    std::size_t filled = 0;
-    const auto flush = [&] {
+    std::size_t in_batch = 0;
+    const auto flush = [&](std::size_t filled) {
       if constexpr (GradesMessages<Rule>) {
         if (!best_.empty()) filled = drop_beaten(batch, filled);
       }
       if (graph_.comm().size() > 1) filled = post_remote(worker, filled);
-      deliver(sift({batch, std::exchange(filled, 0)}, graph_.first_number(), batch));
+      deliver(sift({batch, filled}, graph_.first_number(), batch));
     };
     const auto expand_rows = [&](const EdgeBlock& block, std::size_t begin, std::size_t end) {
       with_weights<UsesWeights<Rule>>(block, [&](auto weight_of) {
         for (std::size_t i = begin; i < std::min(end, begin + kRowsAhead); ++i) {
           prefetch_row(block, row_at(i));
         }
-        for (std::size_t i = begin; i < end; ++i) {
-          if (i + kRowsAhead < end) prefetch_row(block, row_at(i + kRowsAhead));
+        std::size_t filled = in_batch;
+for (std::size_t i = begin; i < end; ++i) { if (i + kRowsAhead < end) prefetch_row(block, row_at(i + kRowsAhead));
           const Message message = message_of(first + i);
           const std::uint32_t* const targets = block.neighbors;
-          for (std::size_t edge = block.begin(row_at(i)), last = block.end(row_at(i));;) {
-            const std::size_t stop = std::min(last, edge + kBatch - filled);
-            Offer* out = batch + filled;
-            filled += stop - edge;
-            for (; edge < stop; ++edge)
-              *out++ = {along(rule_, message, weight_of(edge)), targets[edge]};
-            if (edge == last) break;
-            flush();
-          }
-        }
+          const std::size_t last = block.end(row_at(i));
+          for (std::size_t edge = block.begin(row_at(i)); edge < last; edge += kStride) {
+            if (filled + kStride > kBatch) flush(std::exchange(filled, 0));
+            const std::size_t left = last - edge;
+            for (std::size_t j = 0; j < kStride; ++j) {
+              const std::size_t at = edge + std::min(j, left - 1);
+              batch[filled + j] = {along(rule_, message, weight_of(at)), targets[at]};
+            }
+            filled += std::min(left, kStride); } }
+in_batch = filled;
       });
     };
     for_each_stretch(graph_.out_edges(), count, row_at, worker.edges, expand_rows);
-    flush();
+    flush(in_batch);
   }
 
   Message message_of(std::size_t sender) const {
@@ -229,9 +232,10 @@ class Push {
 
   template <class Set>
   void apply(std::span<const Offer> offers, Set& set) {
-    for (const Offer& offer : offers) {
-      if (rule_.receive(Vertex{offer.to}, offer.message)) set.add(Vertex{offer.to});
-    }
+    std::array<Vertex, kBatch> woken;
+std::size_t count = 0;
+for (const Offer& offer : offers) { woken[count] = Vertex{offer.to}; count += rule_.receive(Vertex{offer.to}, offer.message); }
+for (std::size_t i = 0; i < count; ++i) set.add(woken[i]);
   }
 
   /// A thread owns runs of 512 slots, and so whole cache lines of a Bitset.

@@ -4,12 +4,13 @@
 //     using Combine = Min<double>;            // how two messages to one vertex become one
 //     double send(Vertex from) const;
 //     double along(double, Weight) const;     // optional: what an edge makes of the message
-//     bool wants(Vertex to, double) const;    // optional: false spares a useless `receive`
+//     bool wants(Vertex to, double) const;    // optional: false keeps the message from `receive`
 //     bool receive(Vertex to, double);        // true wakes `to`
 //   };
 //
 // All four run on many threads and need no locks: `send` and `wants` never run beside `receive`,
-// and two calls of `receive` for one vertex never run at once.
+// and two calls of `receive` for one vertex never run at once. `wants` may be asked some messages
+// ahead of `receive`.
 #pragma once
 
 #include <concepts>

@@ -52,7 +52,7 @@ class Spread {
  private:
   /// A search's pull stops early, so it pays once the frontier has this share of the edges that
   /// are left. It also scans every vertex, which a frontier with too few edges cannot pay for.
-  static constexpr std::uint64_t kSearchEdgeShare = 12;
+  static constexpr std::uint64_t kSearchEdgeShare = 24;
   static constexpr std::uint64_t kSearchVertexShare = 4;
 
   bool pull_pays(const Frontier::Size& size) {
