@@ -4,7 +4,7 @@
 
 // jobs/NAME.cpp defines make_NAME_job().
 #define JOB(name)                                 \
-  auto make_##name##_job()->std::unique_ptr<Job>; \
+  extern std::unique_ptr<Job> make_##name##_job(); \
   jobs.push_back(make_##name##_job())
 
 namespace graphbsp {

@@ -10,15 +10,15 @@ namespace graphbsp {
 namespace {
 
 std::string heading(const StoredResult& result) {
-  const auto count = [&](const char* name) {
-    return format_count(static_cast<std::uint64_t>(result.number(name)));
+  const auto count = [&](const std::string& plural, const std::string& noun) {
+    return counted(static_cast<std::uint64_t>(result.number(plural)), noun, plural);
   };
   const auto seconds = [&](const char* name) { return format_seconds(result.number(name)); };
   return fmt::format(
-      "{}\n{} vertices, {} edges; {} ranks, {} supersteps; load {}, prepare {}, compute {}, "
-      "write {}\n",
+      "{}\n{}, {}; {}, {}; load {}, prepare {}, compute {}, write {}\n",
       printable(result.text(result.facts().contains("command") ? "command" : "job")),
-      count("vertices"), count("edges"), count("ranks"), count("supersteps"),
+      count("vertices", "vertex"), count("edges", "edge"), count("ranks", "rank"),
+      count("supersteps", "superstep"), 
       seconds("seconds_load"), seconds("seconds_prepare"), seconds("seconds_compute"),
       seconds("seconds_write"));
 }

@@ -163,7 +163,7 @@ std::string view_path(const StoredResult& result, const std::string& target) {
       path.push_back(*row);
     }
     std::ranges::reverse(path);
-    text += fmt::format("\na path of {} edges:\n{}", format_count(path.size() - 1),
+    text += fmt::format("\na path of {}:\n{}", counted(path.size() - 1, "edge"),
                         vertices.table(path));
   }
   return text;

@@ -41,6 +41,11 @@ std::string format_count(std::uint64_t count) {
                       : fmt::format("{},{:03}", format_count(count / 1000), count % 1000);
 }
 
+std::string counted(std::uint64_t count, const std::string& noun, const std::string& plural) {
+  if (count == 1) return "1 " + noun;
+  return fmt::format("{} {}", format_count(count), plural.empty() ? noun + 's' : plural);
+}
+
 Console::Console(const Communicator& comm, Verbosity verbosity)
     : speaks_(comm.is_root()),
       verbosity_(speaks_ ? verbosity : Verbosity::kQuiet),

@@ -13,6 +13,8 @@ namespace graphbsp {
 std::string format_seconds(double seconds);
 /// "1,234,567"
 std::string format_count(std::uint64_t count);
+/// "1 vertex", "1,234 vertices"; the plural is the noun with an s unless it is given.
+std::string counted(std::uint64_t count, const std::string& noun, const std::string& plural = "");
 
 class Console {
  public:

@@ -143,13 +143,13 @@ Attributes identity_of(const CommandLine& line, Communicator& comm) {
 void summarize(const LoadedGraph& loaded, const CommandLine& line, Console& console) {
   const GraphFacts& facts = loaded.graph.facts();
   for (const std::string& text : loaded.input.summary) console.say(text);
-  console.say(fmt::format("graph: {} vertices, {} edges{}, {} dead ends; read in {}",
-                          format_count(facts.vertices), format_count(facts.edges),
+  console.say(fmt::format("graph: {}, {}{}, {}; read in {}",
+                          counted(facts.vertices, "vertex", "vertices"), counted(facts.edges, "edge"),
                           facts.undirected ? " (undirected, counting each way)" : "",
-                          format_count(facts.dead_ends), format_seconds(seconds_in(Phase::kLoad))));
+                          counted(facts.dead_ends, "dead end"), format_seconds(seconds_in(Phase::kLoad))));
   const bool resident = loaded.graph.out_edges().residence() == Residence::kMemory;
-  console.say(fmt::format("{}: {} ranks x {} threads, at most {} a rank, edges {}",
-                          line.settings.job, loaded.graph.comm().size(), thread_count(),
+  console.say(fmt::format("{}: {} x {}, at most {} a rank, edges {}", line.settings.job,
+                          counted(loaded.graph.comm().size(), "rank"), counted(thread_count(), "thread"),
                           format_bytes(memory::limit()), resident ? "in memory" : "on disk"));
 }
 

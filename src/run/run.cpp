@@ -185,12 +185,13 @@ void Run::finish() {
       throw failure("the job ended before its last row");
     }
     parts.result->commit([&] { return parts.final_attributes(); });
-    note(fmt::format("wrote {} after {} supersteps: load {}, prepare {}, compute {}, write {}",
-                     settings_.output.path.string(), format_count(parts.supersteps),
-                     format_seconds(seconds_in(Phase::kLoad)),
-                     format_seconds(seconds_in(Phase::kPrepare)),
-                     format_seconds(seconds_in(Phase::kCompute)),
-                     format_seconds(seconds_in(Phase::kWrite))));
+    const auto time = [](Phase phase) { return format_seconds(seconds_in(phase)); };
+    note(fmt::format(
+        "wrote {} after {}: load {}, prepare {}, compute {}, write {}; "
+        "peak memory {} MiB in all",
+        settings_.output.path.string(), counted(parts.supersteps, "superstep"), time(Phase::kLoad),
+        time(Phase::kPrepare), time(Phase::kCompute), time(Phase::kWrite),
+        format_count(comm().sum(memory::peak_resident()) / kMiB)));
   }
   parts.recovery.finish();
 }

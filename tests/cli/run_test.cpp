@@ -115,14 +115,14 @@ TEST_F(Results, TextOnMoreRanksThanVertices) {
 }
 
 TEST_F(Results, NamesAndSides) {
-  write("named.csv", "user,item\nZoë,\"a\tb\"\nAl,Al\n");
+  write("named.csv", "user,item\nZoë,\"\"\"b\"\nAl,Al\n");
   probe_well("vertices -g named.csv --bipartite --header -o a.h5", 3);
-  EXPECT_THAT(result("a.h5").texts("names"), ElementsAre("Al", "Zoë", "Al", "a\tb"));
+  EXPECT_THAT(result("a.h5").texts("names"), ElementsAre("Al", "Zoë", "\"b", "Al"));
   EXPECT_THAT(result("a.h5").integers("side"), ElementsAre(0, 0, 1, 1));
   probe_well("vertices -g named.csv --bipartite --header -o a.tsv", 2);
   EXPECT_EQ(read("a.tsv"),
-            "Al\t0\tAl\t1\t0\nZoë\t0.5\tZoë\t1\t0\nAl\t1\tAl\t1\t1\n"
-            "\"a\tb\"\t1.5\t\"a\tb\"\t1\t1\n");
+            "Al\t0\tAl\t1\t0\nZoë\t0.5\tZoë\t1\t0\n\"\"\"b\"\t1\t\"\"\"b\"\t1\t1\n"
+            "Al\t1.5\tAl\t1\t1\n");
   probe_well("rankings -g named.csv --bipartite --header --steps 2 -o b.tsv", 2);
   EXPECT_EQ(read("b.tsv"), "Zoë\tZoë\t0.5\t0\n");
   expect_error(probe("rankings -g named.csv --header --output-format drunkardmob"), 2, "names");

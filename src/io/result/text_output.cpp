@@ -8,8 +8,7 @@
 namespace graphbsp {
 
 void Lines::name(std::string_view name) {
-  const auto breaks_field = [](char c) { return c == '\t' || c == '\n' || c == '\r'; };
-  if (name.starts_with('"') || std::ranges::any_of(name, breaks_field)) [[unlikely]] {
+  if (name.starts_with('"')) [[unlikely]] {
     text_.push_back('"');
     for (const char c : name) {
       if (c == '"') text_.push_back(c);

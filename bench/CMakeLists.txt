@@ -1,0 +1,6 @@
+foreach(name random_read library)
+  add_executable(bench_${name} EXCLUDE_FROM_ALL ${name}.cpp)
+  target_link_libraries(bench_${name} PRIVATE graphbsp::graphbsp)
+endforeach()
+add_custom_target(bench)
+add_dependencies(bench graphbsp bench_random_read bench_library)

@@ -1,0 +1,19 @@
+#!/bin/bash
+# package_test.sh PACKAGE.deb: unpacked away from the checkout, it holds what users need.
+set -euo pipefail
+
+root=$(mktemp -d)
+trap 'rm -rf "$root"' EXIT
+dpkg-deb --extract "$1" "$root"
+depends=$(dpkg-deb --field "$1" Depends)
+[[ $depends == *openmpi-bin* && $depends == *libhdf5* ]]
+bash "$(dirname "$0")/check_prefix.sh" "$root/usr"
+
+# An outside project builds the examples through find_package.
+cd "$root"
+cmake -S usr/share/graphbsp/examples -B outside -DCMAKE_PREFIX_PATH="$root/usr" --log-level=WARNING
+cmake --build outside --parallel "$(nproc)"
+printf '1 2\n2 3\n3 1\n3 4\n' >triangle.txt
+cores=$(OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
+  outside/k_core --graph triangle.txt --undirected --quiet --output -)
+[[ $cores == $'1\t2\n2\t2\n3\t2\n4\t1' ]]
