@@ -6,19 +6,17 @@
 
 #include <cstdint>
 
+#include "graphbsp/core/prefetch.hpp"
 #include "graphbsp/core/stored_array.hpp"
 #include "graphbsp/graph/adjacency.hpp"
 #include "graphbsp/run/job.hpp"
 
 namespace graphbsp {
 
-/// How far ahead kernels prefetch: memory answers after some 300 ns, and can answer every 3.
-inline constexpr std::size_t kReadsAhead = 128;
-
 /// One row in 16 ends in the next cache line, and one such miss costs more than 16 prefetches.
 inline void prefetch_offsets(const std::uint32_t* offsets, std::uint32_t row) {
-  __builtin_prefetch(offsets + row);
-  __builtin_prefetch(offsets + row + 1);
+  prefetch(offsets + row);
+  prefetch(offsets + row + 1);
 }
 
 /// One for each edge. A row whose weights are all 0 leads to kNoNumber.
@@ -38,8 +36,11 @@ struct SamplerBlock : EdgeBlock {
 
   /// From 32 random bits. Meaningless for a row with no edge.
   Pick choose(std::uint32_t row, std::uint32_t bits) const {
-    const std::uint64_t position = std::uint64_t{bits} * degree(row);
-    return {begin(row) + static_cast<std::uint32_t>(position >> 32),
+    return choose(offsets[row], degree(row), bits);
+  }
+  Pick choose(std::uint32_t offset, std::uint32_t degree, std::uint32_t bits) const {
+    const std::uint64_t position = std::uint64_t{bits} * degree;
+    return {static_cast<std::uint32_t>(offset - first_edge + (position >> 32)),
             static_cast<std::uint32_t>(position)};
   }
 
@@ -47,12 +48,12 @@ struct SamplerBlock : EdgeBlock {
 
   /// An edge is read once, so it should not push anything else out of the caches.
   template <bool kWeighted>
-  void prefetch(std::uint32_t edge) const {
+  void prefetch_edge(std::uint32_t edge) const {
     if constexpr (kWeighted) {
-      __builtin_prefetch(&cells[edge].threshold, 0, 0);
-      __builtin_prefetch(&cells[edge].alias, 0, 0);
+      prefetch<Access::kReadOnce>(&cells[edge].threshold);
+      prefetch<Access::kReadOnce>(&cells[edge].alias);
     } else {
-      __builtin_prefetch(neighbors + edge, 0, 0);
+      prefetch<Access::kReadOnce>(neighbors + edge);
     }
   }
 
@@ -91,7 +92,7 @@ class EdgeSampler {
     return weighted() ? out_weights_[row] : edges_->degree(row);
   }
   void prefetch_out_weight(std::uint32_t row) const {
-    if (weighted()) return __builtin_prefetch(out_weights_.data() + row);
+    if (weighted()) return prefetch(out_weights_.data() + row);
     prefetch_offsets(edges_->arrays().offsets.data(), row);
   }
 

@@ -32,6 +32,7 @@ struct WalkProgram {
   HopBias bias() const { return {}; }
   /// `chance` is a fresh random number in [0, 1). A walk also ends at a dead end.
   bool ends(Vertex /*at*/, std::uint32_t /*step*/, double /*chance*/) const { return false; }
+  /// Asked once for each vertex.
   VertexId record(const Graph& graph, Vertex at) const { return graph.id(at); }
 };
 
@@ -53,14 +54,12 @@ struct Walker {
   std::uint32_t vertex;  // an internal number
 };
 
-/// A program, in the form that the compiled engine calls: a batch at a time.
+/// A program, in the form that the compiled engine calls.
 struct WalkRules {
-  using Arrive = void(std::span<const Walker> walkers, std::uint64_t key, VertexId* recorded,
-                      bool* ends);
-
   std::function<Way(std::uint32_t)> way;
   HopBias bias;
-  std::function<Arrive> arrive;
+  std::function<VertexId(Vertex)> record;
+  std::function<void(std::span<const Walker> walkers, std::uint64_t key, bool* ends)> ends;
 };
 
 void write_walks(Run& run, const WalkOptions& options, const WalkRules& rules);
@@ -71,17 +70,16 @@ Footprint walk_footprint(const GraphShare& share, const WalkOptions& options, bo
 template <std::derived_from<WalkProgram> Program>
 void write_walks(Run& run, const WalkOptions& options, const Program& program) {
   const Graph& graph = run.graph();
-  const auto arrive = [&](std::span<const Walker> walkers, std::uint64_t key,
-                          VertexId* __restrict recorded, bool* __restrict ends) {
+  const auto way = [&](std::uint32_t step) { return program.way(step); };
+  const auto record = [&](Vertex at) { return program.record(graph, at); };
+  const auto ends = [&](std::span<const Walker> walkers, std::uint64_t key, bool* __restrict out) {
     for (std::size_t i = 0; i < walkers.size(); ++i) {
       const Vertex at = graph.local(VertexNumber{walkers[i].vertex});
       const double chance = unit_interval(mix(key + walkers[i].cell * kGoldenRatio));
-      recorded[i] = program.record(graph, at);
-      ends[i] = program.ends(at, walkers[i].cell % options.length, chance);
+      out[i] = program.ends(at, walkers[i].cell % options.length, chance);
     }
   };
-  const auto way = [&](std::uint32_t step) { return program.way(step); };
-  write_walks(run, options, WalkRules{way, program.bias(), arrive});
+  write_walks(run, options, WalkRules{way, program.bias(), record, ends});
 }
 
 }  // namespace graphbsp

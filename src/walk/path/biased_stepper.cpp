@@ -11,6 +11,7 @@
 #include "src/walk/path/edge_search.hpp"
 #include "src/walk/path/exact_hop.hpp"
 #include "src/walk/path/stepper.hpp"
+#include "src/walk/path/stops.hpp"
 #include "src/walk/path/sweep.hpp"
 
 namespace graphbsp::path {
@@ -36,15 +37,16 @@ HopBias largest_is_one(HopBias bias) {
 
 class BiasedStepper final : public Stepper {
  public:
-  BiasedStepper(Run& run, Window& window, HopBias bias, const EdgeSampler& out,
+  BiasedStepper(Run& run, Window& window, const WalkRules& rules, const EdgeSampler& out,
                 const EdgeSampler* in)
       : run_(run),
         graph_(run.graph()),
         window_(window),
-        bias_(largest_is_one(bias)),
+        bias_(largest_is_one(rules.bias)),
         envelope_(std::max(bias_.near, bias_.far)),
         out_(out),
         in_(in),
+        stops_(out.edges(), rules),
         outbox_(run.comm()) {}
 
   void walk(Buffer<Walker> starts) override {
@@ -80,7 +82,7 @@ class BiasedStepper final : public Stepper {
     sweep(out_, graph_.first_number(), walkers,
           [&](const SamplerBlock& block, std::span<BiasedWalker> chunk) {
             if (in_ != nullptr && !tests_apart) judge(in_edges, chunk);
-            arrive(block, chunk);
+            arrive(chunk);
             chunk = {chunk.begin(), std::remove_if(chunk.begin(), chunk.end(), is_gone)};
             send(block.cells != nullptr ? choose<true>(block, chunk) : choose<false>(block, chunk));
           });
@@ -111,9 +113,13 @@ class BiasedStepper final : public Stepper {
   void judge(const SamplerBlock& in_edges, std::span<BiasedWalker> walkers) {
     std::array<std::uint16_t, kChunk> list;
     const std::span<std::uint16_t> on_trial = select(walkers, Status::kOnTrial, list);
-    for (const std::uint16_t i : on_trial) in_edges.prefetch_row(row_of(walkers[i]));
     EdgeSearch search(in_edges);
-    for (const std::uint16_t i : on_trial) search.add(row_of(walkers[i]), walkers[i].previous);
+    with_prefetch(
+        on_trial.size(),
+        [&](std::size_t j) { in_edges.prefetch_row(row_of(walkers[on_trial[j]])); },
+        [&](std::size_t j) {
+          search.add(row_of(walkers[on_trial[j]]), walkers[on_trial[j]].previous);
+        });
     search.run();
 
     std::array<BiasedWalker, kChunk> refused;
@@ -130,28 +136,38 @@ class BiasedStepper final : public Stepper {
     send(std::span(refused).first(refusals));
   }
 
-  void arrive(const SamplerBlock& block, std::span<BiasedWalker> walkers) {
+  void arrive(std::span<BiasedWalker> walkers) {
     std::array<std::uint16_t, kChunk> list;
     const std::span<std::uint16_t> arriving = select(walkers, Status::kArriving, list);
     std::array<Walker, kChunk> plain;
     for (std::size_t j = 0; j < arriving.size(); ++j) {
       plain[j] = {walkers[arriving[j]].cell, walkers[arriving[j]].vertex};
-      block.prefetch_row(row_of(walkers[arriving[j]]));
-      out_.prefetch_out_weight(row_of(walkers[arriving[j]]));
     }
     std::array<bool, kChunk> ends;
-    window_.arrive(std::span(plain).first(arriving.size()), ends.data());
-    for (std::size_t j = 0; j < arriving.size(); ++j) {
+    window_.find_ends(std::span(plain).first(arriving.size()), ends.data());
+
+    const Stops::View stops = stops_.view();
+    const bool weighted = out_.weighted();
+    const std::uint32_t length = window_.length();
+    std::array<Record, kChunk> records;
+    const auto fetch = [&](std::size_t j) {
+      stops.prefetch_row(row_of(walkers[arriving[j]]));
+      if (weighted) out_.prefetch_out_weight(row_of(walkers[arriving[j]]));
+    };
+    with_prefetch(arriving.size(), fetch, [&](std::size_t j) {
       BiasedWalker& walker = walkers[arriving[j]];
-      const bool stops = ends[j] || (walker.cell + 1) % window_.length() == 0 ||
-                         out_.out_weight(row_of(walker)) == 0;
+      const std::uint32_t row = row_of(walker);
+      records[j] = {stops.value(row), walker.cell};
+      const bool dead_end = weighted ? out_.out_weight(row) == 0 : stops.degree(row) == 0;
+      const bool done = ends[j] || (walker.cell + 1) % length == 0 || dead_end;
       walker = {walker.cell + 1,
                 walker.vertex,
                 walker.vertex,
                 walker.here,
                 0,
-                stops ? Status::kGone : Status::kChoosing};
-    }
+                done ? Status::kGone : Status::kChoosing};
+    });
+    window_.record(std::span(records).first(arriving.size()));
   }
 
   /// One trial for each walker. Returns those that are not stuck.
@@ -159,25 +175,29 @@ class BiasedStepper final : public Stepper {
   std::span<BiasedWalker> choose(const SamplerBlock block, std::span<BiasedWalker> walkers) {
     std::array<Pick, kChunk> picks;
     std::array<double, kChunk> darts;
-    for (std::size_t i = 0; i < walkers.size(); ++i) {
+    const Stops::View stops = stops_.view();
+    std::array<bool, kChunk> one_edge;
+    const auto fetch_stop = [&](std::size_t i) { stops.prefetch_row(row_of(walkers[i])); };
+    with_prefetch(walkers.size(), fetch_stop, [&](std::size_t i) {
+      const std::uint32_t row = row_of(walkers[i]);
       const std::uint64_t bits = Window::bits(keys_[walkers[i].trials], walkers[i].cell);
-      picks[i] = block.choose(row_of(walkers[i]), bits >> 32);
-      block.prefetch<kWeighted>(picks[i].edge);
+      picks[i] = block.choose(stops.stops[row].offset, stops.degree(row), bits >> 32);
+      one_edge[i] = stops.degree(row) == 1;
       darts[i] = unit_interval(mix(bits));
-    }
+    });
     if (bias_.back > envelope_) widen_for_returns(block, walkers, darts);
 
     const double always = std::min(bias_.near, bias_.far) / envelope_;
     const double back = bias_.back / envelope_;
     std::size_t count = 0;
-    for (std::size_t i = 0; i < walkers.size(); ++i) {
+    const auto fetch_edge = [&](std::size_t i) { block.prefetch_edge<kWeighted>(picks[i].edge); };
+    with_prefetch(walkers.size(), fetch_edge, [&](std::size_t i) {
       BiasedWalker walker = walkers[i];
       if (walker.trials == kMaxTrials) [[unlikely]] {
         stuck_.mine().push_back(walker);
-        continue;
+        return;
       }
-      const bool has_no_choice =
-          (walker.previous == raw(kNoNumber)) | (block.degree(row_of(walker)) == 1);
+      const bool has_no_choice = (walker.previous == raw(kNoNumber)) | one_edge[i];
       const std::uint32_t picked = block.target<kWeighted>(picks[i]);
       const std::uint32_t target = darts[i] < 1 ? picked : walker.previous;
       const bool returns = target == walker.previous;
@@ -188,7 +208,7 @@ class BiasedStepper final : public Stepper {
       walker.status = kStatuses[passes + 2 * stays];
       ++walker.trials;
       walkers[count++] = walker;
-    }
+    });
     return walkers.first(count);
   }
 
@@ -196,7 +216,9 @@ class BiasedStepper final : public Stepper {
   void widen_for_returns(const SamplerBlock& block, std::span<const BiasedWalker> walkers,
                          std::array<double, kChunk>& darts) const {
     EdgeSearch search(block);
-    for (const BiasedWalker& walker : walkers) search.add(row_of(walker), walker.previous);
+    with_prefetch(
+        walkers.size(), [&](std::size_t i) { block.prefetch_row(row_of(walkers[i])); },
+        [&](std::size_t i) { search.add(row_of(walkers[i]), walkers[i].previous); });
     search.run();
     for (std::size_t i = 0; i < walkers.size(); ++i) {
       const std::uint32_t row = row_of(walkers[i]);
@@ -233,6 +255,7 @@ class BiasedStepper final : public Stepper {
   double envelope_;
   const EdgeSampler& out_;
   const EdgeSampler* in_;
+  Stops stops_;
   Outbox<BiasedWalker> outbox_;
   PerThread<Buffer<BiasedWalker>> stuck_;
   std::array<std::uint64_t, kMaxTrials + 1> keys_{};
@@ -240,9 +263,9 @@ class BiasedStepper final : public Stepper {
 
 }  // namespace
 
-std::unique_ptr<Stepper> make_biased_stepper(Run& run, Window& window, HopBias bias,
+std::unique_ptr<Stepper> make_biased_stepper(Run& run, Window& window, const WalkRules& rules,
                                              const EdgeSampler& out, const EdgeSampler* in) {
-  return std::make_unique<BiasedStepper>(run, window, bias, out, in);
+  return std::make_unique<BiasedStepper>(run, window, rules, out, in);
 }
 
 }  // namespace graphbsp::path

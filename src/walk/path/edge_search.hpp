@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 
+#include "graphbsp/core/prefetch.hpp"
 #include "src/walk/path/window.hpp"
 
 namespace graphbsp::path {
@@ -17,7 +18,7 @@ class EdgeSearch {
   std::size_t add(std::uint32_t row, std::uint32_t neighbor) {
     const std::uint32_t degree = block_.degree(row);
     searches_[count_] = {block_.begin(row), degree, neighbor};
-    __builtin_prefetch(block_.neighbors + block_.begin(row) + degree / 2);
+    prefetch(block_.neighbors + block_.begin(row) + degree / 2);
     open_[open_count_] = count_;
     open_count_ += degree > 1;
     return count_++;
@@ -31,7 +32,7 @@ class EdgeSearch {
         const bool is_later = block_.neighbors[search.first + half] <= search.neighbor;
         search.first += half & -static_cast<std::uint32_t>(is_later);
         search.count -= half;
-        __builtin_prefetch(block_.neighbors + search.first + search.count / 2);
+        prefetch(block_.neighbors + search.first + search.count / 2);
         open_[open_count_] = index;
         open_count_ += search.count > 1;
       }

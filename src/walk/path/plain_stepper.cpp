@@ -2,6 +2,7 @@
 #include <array>
 
 #include "src/walk/path/stepper.hpp"
+#include "src/walk/path/stops.hpp"
 #include "src/walk/path/sweep.hpp"
 
 namespace graphbsp::path {
@@ -19,7 +20,10 @@ class PlainStepper final : public Stepper {
         rules_(rules),
         out_(out),
         in_(in),
-        outbox_(run.comm()) {}
+        out_stops_(out.edges(), rules),
+        outbox_(run.comm()) {
+    if (in != nullptr && in != &out) in_stops_.emplace(in->edges(), rules);
+  }
 
   void walk(Buffer<Walker> walkers) override {
     if (run_.comm().size() == 1 && out_.at_hand() && (in_ == nullptr || in_->at_hand())) {
@@ -62,35 +66,46 @@ class PlainStepper final : public Stepper {
   /// Records the walkers, and returns those that hop on, at their next vertices.
   std::span<Walker> advance(const SamplerBlock& block, std::span<Walker> walkers,
                             std::uint32_t step) {
+    const Stops::View stops = (&sampler(step) == &out_ ? out_stops_ : *in_stops_).view();
     std::array<bool, kChunk> ends;
-    window_.arrive(walkers, ends.data());
-    if (step + 1 == window_.length()) return {};
-    return block.cells != nullptr ? hop<true>(block, walkers, ends.data())
-                                  : hop<false>(block, walkers, ends.data());
+    if (step + 1 == window_.length()) {
+      ends.fill(true);
+    } else {
+      window_.find_ends(walkers, ends.data());
+    }
+    return block.cells != nullptr ? hop<true>(block, stops, walkers, ends.data())
+                                  : hop<false>(block, stops, walkers, ends.data());
   }
 
   template <bool kWeighted>
-  std::span<Walker> hop(const SamplerBlock block, std::span<Walker> walkers,
-                        const bool* ends) const {
+  std::span<Walker> hop(const SamplerBlock block, const Stops::View stops,
+                        std::span<Walker> walkers, const bool* ends) {
     const std::uint32_t first = graph_.first_number();
     const std::uint64_t key = window_.key(kHopKind);
+    std::array<Record, kChunk> records;
     std::array<Pick, kChunk> picks;
     std::size_t count = 0;
-    for (std::size_t i = 0; i < walkers.size(); ++i) {
-      block.prefetch_row(walkers[std::min(i + kReadsAhead, walkers.size() - 1)].vertex - first);
-      const Walker walker = walkers[i];
-      const std::uint32_t row = walker.vertex - first;
-      picks[count] = block.choose(row, Window::bits(key, walker.cell) >> 32);
-      block.prefetch<kWeighted>(picks[count].edge);
-      walkers[count].cell = walker.cell + 1;
-      count += !ends[i] & (block.degree(row) != 0);
-    }
+    with_prefetch(
+        walkers.size(), [&](std::size_t i) { stops.prefetch_row(walkers[i].vertex - first); },
+        [&](std::size_t i) {
+          const std::uint32_t cell = walkers[i].cell;
+          const std::uint32_t row = walkers[i].vertex - first;
+          const std::uint32_t degree = stops.degree(row);
+          records[i] = {stops.value(row), cell};
+          picks[count] =
+              block.choose(stops.stops[row].offset, degree, Window::bits(key, cell) >> 32);
+          walkers[count].cell = cell + 1;
+          count += !ends[i] & (degree != 0);
+        });
     std::size_t arrived = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      const std::uint32_t target = block.target<kWeighted>(picks[i]);
-      walkers[arrived] = {walkers[i].cell, target};
-      arrived += !kWeighted || target != raw(kNoNumber);
-    }
+    with_prefetch(
+        count, [&](std::size_t i) { block.prefetch_edge<kWeighted>(picks[i].edge); },
+        [&](std::size_t i) {
+          const std::uint32_t target = block.target<kWeighted>(picks[i]);
+          walkers[arrived] = {walkers[i].cell, target};
+          arrived += !kWeighted || target != raw(kNoNumber);
+        });
+    window_.record(std::span(records).first(walkers.size()));
     return walkers.first(arrived);
   }
 
@@ -100,6 +115,8 @@ class PlainStepper final : public Stepper {
   const WalkRules& rules_;
   const EdgeSampler& out_;
   const EdgeSampler* in_;
+  Stops out_stops_;
+  std::optional<Stops> in_stops_;
   Outbox<Walker> outbox_;
 };
 

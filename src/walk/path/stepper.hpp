@@ -20,7 +20,7 @@ std::unique_ptr<Stepper> make_plain_stepper(Run& run, Window& window, const Walk
                                             const EdgeSampler& out, const EdgeSampler* in);
 
 /// `in` may be null if the bias is the same for near and far vertices.
-std::unique_ptr<Stepper> make_biased_stepper(Run& run, Window& window, HopBias bias,
+std::unique_ptr<Stepper> make_biased_stepper(Run& run, Window& window, const WalkRules& rules,
                                              const EdgeSampler& out, const EdgeSampler* in);
 
 }  // namespace graphbsp::path

@@ -12,7 +12,7 @@ namespace graphbsp {
 namespace {
 
 /// A thread's share of a window's rows. More would spill from the last cache.
-constexpr std::uint64_t kCachedBytes = 6 * kMiB;
+constexpr std::uint64_t kCachedBytes = 6400 * kKiB;
 /// Beside its row: its start, its walker in two or three buffers, and its records.
 constexpr std::uint64_t kBytesPerWalk = 160;
 constexpr std::uint64_t kMaxWindow = 1 << 22;
@@ -84,6 +84,7 @@ Footprint walk_footprint(const GraphShare& share, const WalkOptions& options, bo
     total.edge_bytes += (goes_in ? total.edge_bytes + share.edges * raw(share.graph.weights) : 0) +
                         share.edges * sizeof(std::uint32_t);
   }
+  total.fixed_bytes += share.vertices * (share.wide_ids ? 12 : 8) * (reversed && goes_in ? 2 : 1);
   total.fixed_bytes +=
       options.sources.bytes(share) + kCachedBytes + 2 * bytes_per_walk(options.length);
   total.optional_bytes =
@@ -112,7 +113,7 @@ void write_walks(Run& run, const WalkOptions& options, const WalkRules& rules) {
     in = &in_sampler.emplace(in_edges);
   }
   path::Window window(run, rules, options.length);
-  const auto stepper = rules.bias.matters() ? make_biased_stepper(run, window, rules.bias, out, in)
+  const auto stepper = rules.bias.matters() ? make_biased_stepper(run, window, rules, out, in)
                                             : make_plain_stepper(run, window, rules, out, in);
 
   WindowSize size(run.comm(), options.length, !out.at_hand());

@@ -1,6 +1,6 @@
 #include "src/walk/path/window.hpp"
 
-#include <array>
+#include "graphbsp/core/prefetch.hpp"
 
 namespace graphbsp::path {
 namespace {
@@ -35,29 +35,29 @@ Buffer<Walker> Window::begin(std::uint64_t first_row, const Starts& starts) {
   return walkers;
 }
 
-void Window::arrive(std::span<const Walker> walkers, bool* ends) {
-  std::array<VertexId, kChunk> recorded;
-  rules_.arrive(walkers, key(kEndingKind), recorded.data(), ends);
-  if (graph_.comm().size() == 1) {
-    for (std::size_t i = 0; i < walkers.size(); ++i) cells_[walkers[i].cell] = recorded[i];
-    return;
-  }
-  std::array<Record, kChunk> records;
-  for (std::size_t i = 0; i < walkers.size(); ++i) records[i] = {recorded[i], walkers[i].cell};
-  outbox_.route(std::span(records).first(walkers.size()), writers_,
-                [](const Record& record) { return record.cell; });
+void Window::find_ends(std::span<const Walker> walkers, bool* ends) const {
+  rules_.ends(walkers, key(kEndingKind), ends);
+}
+
+void Window::record(std::span<Record> records) {
+  if (graph_.comm().size() == 1) return store(records);
+  outbox_.route(records, writers_, [](const Record& record) { return record.cell; });
+}
+
+void Window::store(std::span<const Record> records) {
+  VertexId* const cells = cells_.data();
+  const std::uint32_t first = writers_.begin(graph_.comm().rank());
+  with_prefetch(
+      records.size(),
+      [&](std::size_t i) { prefetch<Access::kWrite>(cells + (records[i].cell - first)); },
+      [&](std::size_t i) { cells[records[i].cell - first] = records[i].value; });
 }
 
 void Window::deliver() {
   if (graph_.comm().size() == 1) return;
-  constexpr std::size_t kAhead = 16;
-  const std::uint32_t first = writers_.begin(graph_.comm().rank());
   exchange(graph_.comm(), outbox_, [&](int, std::span<const Record> records) {
-    parallel_ranges(records.size(), 8 * kChunk, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i) {
-        __builtin_prefetch(&cells_[records[std::min(i + kAhead, end - 1)].cell - first], 1);
-        cells_[records[i].cell - first] = records[i].value;
-      }
+    parallel_ranges(records.size(), kChunk, [&](std::size_t begin, std::size_t end) {
+      store(records.subspan(begin, end - begin));
     });
   });
 }

@@ -8,8 +8,14 @@
 
 namespace graphbsp::path {
 
-/// Walkers are worked on in chunks of this many: their cache lines fit the first level.
-inline constexpr std::size_t kChunk = 512;
+/// Walkers are worked on in chunks of this many: many times the prefetch distance, and still in the
+/// cache when the next stage comes to them.
+inline constexpr std::size_t kChunk = 2048;
+
+struct [[gnu::packed]] Record {
+  VertexId value;
+  std::uint32_t cell;
+};
 
 class Window {
  public:
@@ -27,17 +33,16 @@ class Window {
     return mix(key + cell * kGoldenRatio);
   }
 
-  /// Records where up to kChunk walkers are, and says which of them end there. Safe from threads.
-  void arrive(std::span<const Walker> walkers, bool* ends);
+  /// These two take up to kChunk walkers, and are safe from many threads.
+  void find_ends(std::span<const Walker> walkers, bool* ends) const;
+  /// Reorders `records`.
+  void record(std::span<Record> records);
   /// Collective. Takes the records to their rows.
   void deliver();
   std::span<const VertexId> own_rows() const { return cells_; }
 
  private:
-  struct [[gnu::packed]] Record {
-    VertexId value;
-    std::uint32_t cell;
-  };
+  void store(std::span<const Record> records);
 
   const Graph& graph_;
   const WalkRules& rules_;

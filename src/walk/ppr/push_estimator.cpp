@@ -104,33 +104,28 @@ class PushEstimator final : public Estimator {
     const std::uint32_t first = context_.graph.first_number();
     const std::uint32_t known = entries.size();
     entries.resize(arrived.size());
-    for (std::uint32_t index = known; index < std::min(known + kReadsAhead, entries.size());
-         ++index) {
-      prefetch_offsets(offsets, arrived.vertex(index) - first);
-    }
-    for (std::uint32_t index = known; index < arrived.size(); ++index) {
-      const std::uint32_t ahead = std::min<std::size_t>(index + kReadsAhead, arrived.size() - 1);
-      prefetch_offsets(offsets, arrived.vertex(ahead) - first);
+    const auto fetch = [&](std::size_t i) {
+      prefetch_offsets(offsets, arrived.vertex(known + i) - first);
+    };
+    with_prefetch(arrived.size() - known, fetch, [&](std::size_t i) {
+      const std::uint32_t index = known + i;
       const std::uint32_t row = arrived.vertex(index) - first;
       const double degree = offsets[row + 1] - offsets[row];
       const bool dead_end = sampler.weighted() ? sampler.out_weight(row) == 0 : degree == 0;
       const double bar = bar_per_edge_ * std::max(degree, kDeadEndBar);
       entries[index] = {0, static_cast<float>(std::max(bar, 1.0)), dead_end};
-    }
+    });
   }
 
   void spread(std::size_t source, std::span<const Word> groups,
               const SamplerBlock& block) override {
     const std::uint32_t first = context_.graph.first_number();
-    for (std::size_t i = 0; i < groups.size() + kReadsAhead; ++i) {
-      if (i < groups.size()) {
-        __builtin_prefetch(block.neighbors + block.begin(vertex_of(groups[i]) - first));
-      }
-      if (i < kReadsAhead) continue;
-      const Word group = groups[i - kReadsAhead];
-      split_evenly(block, vertex_of(group) - first, mass_of(group) * onward_,
-                   sources_[source].mail.words);
-    }
+    const auto row = [&](std::size_t i) { return vertex_of(groups[i]) - first; };
+    with_prefetch(
+        groups.size(), [&](std::size_t i) { prefetch(block.neighbors + block.begin(row(i))); },
+        [&](std::size_t i) {
+          split_evenly(block, row(i), mass_of(groups[i]) * onward_, sources_[source].mail.words);
+        });
   }
 
   const double onward_ = 1 - context_.options.restart;

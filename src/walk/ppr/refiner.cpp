@@ -108,11 +108,11 @@ void Refiner::find_hits(const BitFilter visited, BlockSpace& edges, Space& space
       *line++ =
           at_hand ? all.neighbors + all.begin(row) + std::min(i + kLineEdges, degree) - 1 : nullptr;
     }
-    if (at_hand) __builtin_prefetch(all.neighbors + all.begin(row));
+    if (at_hand) prefetch(all.neighbors + all.begin(row));
   }
   std::fill_n(space.lines.extend(kLinesAhead), kLinesAhead, nullptr);
   const std::uint32_t* const* ahead = space.lines.data();
-  for (std::size_t i = 0; i < kLinesAhead; ++i) __builtin_prefetch(*ahead++);
+  for (std::size_t i = 0; i < kLinesAhead; ++i) prefetch(*ahead++);
 
   space.hits.resize(most_hits + 1);
   space.places.resize(kWeighted ? most_hits + 1 : 0);
@@ -133,10 +133,10 @@ void Refiner::find_hits(const BitFilter visited, BlockSpace& edges, Space& space
       const std::size_t end = block.end(row);
       std::size_t edge = block.begin(row);
       for (; edge + kLineEdges <= end; edge += kLineEdges) {
-        __builtin_prefetch(*ahead++);
+        prefetch(*ahead++);
         for (std::size_t i = 0; i < kLineEdges; ++i) test(edge + i);
       }
-      if (edge < end) __builtin_prefetch(*ahead++);
+      if (edge < end) prefetch(*ahead++);
       for (; edge < end; ++edge) test(edge);
       for (std::size_t hit = space.hit_weights.size(); kWeighted && hit < count; ++hit) {
         space.hit_weights.push_back(block.weight(places[hit]));
@@ -167,16 +167,16 @@ void Refiner::tally_senders(std::span<const Word> visits, Tally& tally, Space& s
   const std::uint32_t size = tally.size();
   space.flows.resize(size + 1);
   space.out_weights.resize(size + 1);
-  for (std::size_t ahead = 0; ahead < size + kReadsAhead; ++ahead) {
-    if (ahead < size) sampler.prefetch_out_weight(tally.vertex(ahead) - first);
-    if (ahead < kReadsAhead) continue;
-    const std::uint32_t entry = ahead - kReadsAhead;
+  const auto fetch = [&](std::size_t entry) {
+    sampler.prefetch_out_weight(tally.vertex(entry) - first);
+  };
+  with_prefetch(size, fetch, [&](std::size_t entry) {
     const double out_weight = sampler.out_weight(tally.vertex(entry) - first);
     // As a float, the sum is the same whether or not the log was tallied before.
     const double flow = static_cast<float>(tally.mass(entry)) * onward;
     space.flows[entry] = weighted ? flow : flow / out_weight;  // a dead end's is never read
     space.out_weights[entry] = out_weight > 0 ? out_weight : 1;
-  }
+  });
   space.flows[size] = 0;
   space.out_weights[size] = std::numeric_limits<double>::max();
 }

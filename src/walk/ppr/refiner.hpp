@@ -20,7 +20,7 @@ class Refiner {
   bool worth_refining(std::uint32_t slot, double mass) const {
     return in_degrees_[slot] * mass <= work_bar_;
   }
-  void prefetch(std::uint32_t slot) const { __builtin_prefetch(in_degrees_.data() + slot); }
+  void prefetch_slot(std::uint32_t slot) const { prefetch(in_degrees_.data() + slot); }
 
   /// Writes this rank's part of the mass that flows into each candidate. Empties `visits`.
   void sum_inflows(VisitLog& visits, std::span<const std::uint32_t> candidates, Mass* inflows);

@@ -72,12 +72,13 @@ Shortlister::Shortlister(const Context& context, const Refiner* refiner)
 std::span<const Word> Shortlister::scale(std::span<const Word> scores, Space& space) const {
   if (factors_.empty()) return scores;
   space.scaled.resize(scores.size());
-  for (std::size_t i = 0; i < scores.size(); ++i) {
-    const Word ahead = scores[std::min(i + kReadsAhead, scores.size() - 1)];
-    __builtin_prefetch(&factors_[vertex_of(ahead) - graph_.first_number()]);
+  const auto fetch = [&](std::size_t i) {
+    prefetch(&factors_[vertex_of(scores[i]) - graph_.first_number()]);
+  };
+  with_prefetch(scores.size(), fetch, [&](std::size_t i) {
     const std::uint32_t vertex = vertex_of(scores[i]);
     space.scaled[i] = make_visit(vertex, mass_of(scores[i]) * factor(vertex));
-  }
+  });
   return space.scaled;
 }
 
@@ -99,8 +100,8 @@ void Shortlister::pick(std::span<const Word> scores, std::span<const Word> exclu
 
   for (const Word leader : space.leaders) {
     const std::uint32_t slot = vertex_of(leader) - graph_.first_number();
-    __builtin_prefetch(&graph_.ids().low[slot]);
-    if (refiner_ != nullptr) refiner_->prefetch(slot);
+    prefetch(&graph_.ids().low[slot]);
+    if (refiner_ != nullptr) refiner_->prefetch_slot(slot);
   }
   best.clear();
   for (const Word leader : space.leaders) {

@@ -22,13 +22,9 @@ constexpr std::size_t kDenseVisits = 4;
 template <class Visit>
 void for_each_row(std::span<const Word> words, const SamplerBlock block, std::uint32_t first,
                   Visit&& visit) {
-  for (const Word word : words.first(std::min(kReadsAhead, words.size()))) {
-    block.prefetch_row(vertex_of(word) - first);
-  }
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    block.prefetch_row(vertex_of(words[std::min(i + kReadsAhead, words.size() - 1)]) - first);
-    visit(words[i], vertex_of(words[i]) - first);
-  }
+  with_prefetch(
+      words.size(), [&](std::size_t i) { block.prefetch_row(vertex_of(words[i]) - first); },
+      [&](std::size_t i) { visit(words[i], vertex_of(words[i]) - first); });
 }
 
 /// Replaces the edge in each pick by its target, and returns the end of the arrivals. `out` may be
@@ -36,16 +32,13 @@ void for_each_row(std::span<const Word> words, const SamplerBlock block, std::ui
 template <bool kWeighted>
 Word* read_targets(std::span<const Word> picks, const std::uint32_t* coins,
                    const SamplerBlock& block, Word* out) {
-  for (const Word pick : picks.first(std::min(kReadsAhead, picks.size()))) {
-    block.prefetch<kWeighted>(vertex_of(pick));
-  }
-  for (std::size_t i = 0; i < picks.size(); ++i) {
-    block.prefetch<kWeighted>(vertex_of(picks[std::min(i + kReadsAhead, picks.size() - 1)]));
+  const auto fetch = [&](std::size_t i) { block.prefetch_edge<kWeighted>(vertex_of(picks[i])); };
+  with_prefetch(picks.size(), fetch, [&](std::size_t i) {
     const std::uint32_t target =
         block.target<kWeighted>({vertex_of(picks[i]), kWeighted ? coins[i] : 0});
     *out = make_word(target, low_of(picks[i]));
     out += !kWeighted || target != raw(kNoNumber);
-  }
+  });
   return out;
 }
 
@@ -254,7 +247,7 @@ class WalkEstimator final : public Estimator {
       const double walkers =
           std::max(mass * per_whole, std::min(mass * per_fine, grouping.allowance));
       if (!grouping.launched && walkers >= degree) {
-        __builtin_prefetch(block.neighbors + block.begin(row));
+        prefetch(block.neighbors + block.begin(row));
         heavy.push_back(group);
         return;
       }
