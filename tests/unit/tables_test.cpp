@@ -89,12 +89,14 @@ TEST(Tables, AFirstRowOfNamesIsNoHeader) {
 }
 
 TEST(Tables, WeightsAreFound) {
-  expect_all({"1 2 0.5\n2 3 1500\n", "1;2;0,5\n2;3;1500\n", "1\t2\t0,5\n2\t3\t1.5e3\n",
-              "1 2 0,5\n2 3 1500\n", "a,b,when,Cost (EUR)\n1,2,9,.5\n2,3,9,+1500\n",
-              "weight,target,source\n0.5,2,1\n1500,3,2\n",
-              "1 2 {'weight': 0.5, 'k': 1}\n2 3 {'k': 1, 'weight': 1500}\n",
-              "% asym posweighted\n1 2 0.5 99\n2 3 1500 99\n", "1,2,\"0,5\"\n2,3,1500\n"},
-             {"1>2:0.5", "2>3:1500"}, weighted);
+  expect_all(
+      {"1 2 0.5\n2 3 1500\n", "1;2;0,5\n2;3;1500\n", "1\t2\t0,5\n2\t3\t1.5e3\n",
+       "1 2 0,5\n2 3 1500\n", "a,b,when,Cost (EUR)\n1,2,9,.5\n2,3,9,+1500\n",
+       "weight,target,source\n0.5,2,1\n1500,3,2\n",
+       "1 2 {'weight': 0.5, 'k': 1}\n2 3 {'k': 1, 'weight': 1500}\n",
+       "# Created by me\n1\t2\t0.5\n2\t3\t1500\n", "# date: today, by me, v2\n1,2,0.5\n2,3,1500\n",
+       "% asym posweighted\n1 2 0.5 99\n2 3 1500 99\n", "1,2,\"0,5\"\n2,3,1500\n"},
+      {"1>2:0.5", "2>3:1500"}, weighted);
   expect_all({"a,b,c,d\n1,2,3,4\n"}, {"4>1:3"},
              {.columns = "D,1,c", .weights = WeightUse::kRequired});
   expect_all({"a,b,timestamp\n1,2,3\n"}, {"1>2"}, if_present);
@@ -132,6 +134,7 @@ TEST(Tables, WhatIsWrongOrAmbiguousGetsAMessage) {
   expect_refused("3 2\n1 2\n2 3\n", {"line 1", "counts", "--no-header"});
   expect_refused("who,firm,from,to\n1,2,3,4\n", {"--columns"});
   expect_refused("a,b\n1,2\n", {"no column 'c'"}, {.columns = "a,c"});
+  expect_refused("time,user,item\n1,2,3\n", {"--columns"});
   expect_refused("PK\3\4...", {"zip"});
   expect_refused("1\0 \0002\0\n\0"s, {"UTF-16"});
   for (const char* empty : {"", "\n\n", "# nothing\n", "source,target\n"})

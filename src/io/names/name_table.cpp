@@ -5,6 +5,7 @@
 
 #include <bit>
 #include <cstring>
+#include <functional>
 #include <utility>
 
 #include "graphbsp/core/parallel.hpp"
@@ -18,9 +19,21 @@ constexpr int kHashBits = 28;
 constexpr int kPlaceBits = 64 - kHashBits;
 constexpr std::uint64_t kPlaceMask = (std::uint64_t{1} << kPlaceBits) - 1;
 /// A look-up misses the cache twice, at the slot and at the record; each is fetched this far ahead.
-constexpr std::size_t kAhead = 12;
+constexpr std::size_t kAhead = 24;
 
 std::size_t home_of(std::uint64_t hash, std::size_t slots) { return hash * slots >> kHashBits; }
+
+/// Unlike memcmp, this loads nothing beyond the name, which would be one more miss in the cache.
+bool same_bytes(const char* stored, std::string_view name) {
+  if (name.size() < 8) return std::equal(name.begin(), name.end(), stored, std::equal_to<>());
+  const auto differ_at = [&](std::size_t at) {
+    return std::memcmp(stored + at, &name[at], 8) != 0;
+  };
+  for (std::size_t at = 0; at + 8 < name.size(); at += 8) {
+    if (differ_at(at)) return false;
+  }
+  return !differ_at(name.size() - 8);
+}
 
 }  // namespace
 
@@ -54,7 +67,10 @@ std::uint32_t NameTable::Part::index_of(std::uint32_t hash, std::string_view nam
   for (; slots[at] != 0; at = (at + 1) & (slots.size() - 1)) {
     if (slots[at] >> kPlaceBits != hash) continue;
     const char* const record = &records[(slots[at] & kPlaceMask) - 1];
-    if (std::strcmp(record + kIndexBytes, name_and_nul.data()) != 0) continue;
+    if (record + kIndexBytes + name_and_nul.size() > records.end() ||
+        !same_bytes(record + kIndexBytes, name_and_nul)) {
+      continue;
+    }
     std::uint32_t index = 0;
     std::memcpy(&index, record, kIndexBytes);
     return index;
@@ -88,9 +104,11 @@ void NameTable::number(Batch& batch, Buffer<VertexId>& numbers) {
                slot != &part.slots.back()) {
           ++slot;
         }
-        const char* const record = part.records.data() + (*slot & kPlaceMask);
-        __builtin_prefetch(record);
-        __builtin_prefetch(record + std::min<std::size_t>(entries[next].bytes, *slot & kPlaceMask));
+        if (*slot != 0) {
+          const char* const record = &part.records[(*slot & kPlaceMask) - 1];
+          __builtin_prefetch(record);
+          __builtin_prefetch(record + kIndexBytes + entries[next].bytes - 1);
+        }
       }
       if (const std::size_t due = i - 2 * kAhead; due < entries.size()) {
         const Batch::Entry& entry = entries[due];

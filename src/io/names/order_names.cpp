@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
-#include <numeric>
+#include <tuple>
 
 #include "graphbsp/comm/exchange.hpp"
 #include "graphbsp/core/error.hpp"
@@ -17,6 +17,8 @@ constexpr std::uint64_t kSamplesPerRank = 128;
 /// A sort key is this many bytes of a name above the name's index.
 constexpr std::size_t kKeyBytes = 12;
 constexpr std::size_t kAhead = 16;
+/// The vector sort makes a system call for its seed, which a few keys do not repay.
+constexpr std::size_t kFewKeys = 64;
 
 std::uint32_t index_in(const WideKey& key) { return static_cast<std::uint32_t>(key.low); }
 
@@ -29,9 +31,18 @@ WideKey key_for(std::string_view name, std::size_t depth, std::uint32_t index) {
 /// Sorts keys whose names agree up to `depth`, and marks each name that repeats the one before.
 void sort_from(const NameList& names, std::span<WideKey> keys, std::size_t depth, bool* repeats) {
   for (WideKey& key : keys) key = key_for(names[index_in(key)], depth, index_in(key));
-  sort_keys(keys);
+  if (keys.size() > kFewKeys) {
+    sort_keys(keys);
+  } else {
+    std::sort(keys.begin(), keys.end(), [](const WideKey& a, const WideKey& b) {
+      return std::tie(a.high, a.low) < std::tie(b.high, b.low);
+    });
+  }
   for (std::size_t first = 0, end = 0; first < keys.size(); first = end) {
     const WideKey key = keys[first];
+    if (first + kAhead < keys.size()) {
+      __builtin_prefetch(names[index_in(keys[first + kAhead])].data());
+    }
     end = first + 1;
     while (end < keys.size() && keys[end].high == key.high &&
            keys[end].low >> 32 == key.low >> 32) {

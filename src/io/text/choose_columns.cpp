@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 
 #include "src/io/text/headings.hpp"
 #include "src/io/text/values.hpp"
@@ -39,32 +40,31 @@ std::vector<std::size_t> columns_of(const std::vector<Heading>& headings, Headin
 
 /// The first two columns, unless the header plainly says that they are something else.
 std::array<std::size_t, 2> default_ends(const std::string& file, const Row& header,
-                                        const std::vector<Heading>& headings) {
-  const auto is_no_end = [&](std::size_t column) {
-    return header[column].empty() || header[column] == "Unnamed: 0" ||
-           headings[column] == Heading::kWeight || headings[column] == Heading::kTime;
-  };
+                                        std::vector<Heading> headings) {
+  const std::size_t first = has_row_labels(header) && header.width > 2 ? 1 : 0;
+  std::array ends{first, first + 1};
+  headings.resize(std::max(headings.size(), first + 2));
   const std::vector<std::size_t> sources = columns_of(headings, Heading::kSource);
   const std::vector<std::size_t> targets = columns_of(headings, Heading::kTarget);
-  if (!sources.empty() && !targets.empty()) {
-    const std::array ends{sources[0], targets[0]};
-    for (std::size_t column = 0; column < std::min<std::size_t>(2, headings.size()); ++column) {
-      const bool aside = is_no_end(column) || headings[column] == Heading::kAttribute ||
-                         headings[column] == Heading::kMeasure || header[column].size() <= 2;
-      // In "source, source name, target" the second column only describes the first.
-      const bool between = ends[0] == 0 && ends[1] > 1;
-      if (column == ends[0] || column == ends[1] || aside || between) continue;
+  const bool headed = !sources.empty() && !targets.empty();
+  if (headed) ends = {sources[0], targets[0]};
+
+  for (const std::size_t column : {first, first + 1}) {
+    const Heading heading = headings[column];
+    const bool quantity = heading == Heading::kWeight || heading == Heading::kTime;
+    const bool can_be_passed = quantity || heading == Heading::kMeasure ||
+                               heading == Heading::kAttribute || heading == Heading::kSource ||
+                               heading == Heading::kTarget || boost::iequals(header[column], "id");
+    const bool taken = column == ends[0] || column == ends[1];
+    // A comment's words may fall above the columns by chance.
+    const bool doubtful =
+        taken ? quantity && header.width > 2 && !header.line->comment : !can_be_passed;
+    if (doubtful) {
       throw bad_input("{} has the columns {}: say with --columns SRC,DST which two are the ends",
                       file, listed(header));
     }
-    return ends;
   }
-  std::vector<std::size_t> plain;
-  for (std::size_t column = 0; column < headings.size(); ++column) {
-    if (!is_no_end(column)) plain.push_back(column);
-  }
-  if (plain.size() < 2) return {0, 1};
-  return {plain[0], plain[1]};
+  return ends;
 }
 
 void find_weight(const std::optional<Row>& header, const std::vector<Heading>& headings,
@@ -75,8 +75,7 @@ void find_weight(const std::optional<Row>& header, const std::vector<Heading>& h
   std::vector<Heading> further_headings;
   std::size_t counted = 0;
   for (std::size_t column = 0; column < std::max(width, headings.size()); ++column) {
-    const bool row_labels =
-        column == 0 && header && ((*header)[0].empty() || (*header)[0] == "Unnamed: 0");
+    const bool row_labels = column == 0 && header && has_row_labels(*header);
     counted += row_labels ? 0 : 1;
     if (row_labels || column == columns.ends[0] || column == columns.ends[1]) continue;
     further.push_back(column);
@@ -108,6 +107,8 @@ void find_weight(const std::optional<Row>& header, const std::vector<Heading>& h
 }
 
 }  // namespace
+
+bool has_row_labels(const Row& header) { return header[0].empty() || header[0] == "Unnamed: 0"; }
 
 std::vector<std::string> split_columns_option(const std::string& option) {
   std::vector<std::string> entries;

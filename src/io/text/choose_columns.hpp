@@ -17,6 +17,9 @@ std::vector<std::string> split_columns_option(const std::string& option);
 /// From 0, for an entry of --columns that is a number.
 std::optional<std::size_t> numbered_column(const std::string& entry);
 
+/// pandas and R put the rows' numbers in front, under no heading.
+bool has_row_labels(const Row& header);
+
 struct Columns {
   std::array<std::size_t, 2> ends{0, 1};
   std::optional<std::size_t> weight;

@@ -35,11 +35,11 @@ class Fields {
     if (*begin == '"' && take_quoted(field)) return true;
     if (separator_ == kBlanks) {
       if ((*begin == '#' || *begin == '{') && take_rest(field)) return !field.text.empty();
-      while (next_ != end_ && !is_blank(*next_)) ++next_;
+      next_ = find_either(next_, end_, ' ', '\t');
       field = {{begin, next_}};
       return true;
     }
-    while (next_ != end_ && *next_ != separator_) ++next_;
+    next_ = find_either(next_, end_, separator_, separator_);
     const char* last = next_;
     while (last != begin && is_blank(last[-1])) --last;
     field = {{begin, last}};

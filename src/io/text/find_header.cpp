@@ -47,7 +47,10 @@ class Finder {
     if (const std::optional<std::size_t> row = header_row(titles)) {
       return {rows_[*row], *row, *row + 1};
     }
-    const bool plain_comment = comment && (separator_ != kBlanks || has_usual_words(*comment));
+    const bool plain_comment =
+        comment &&
+        (has_usual_words(*comment) ||
+         (separator_ != kBlanks && comment->line->text.find(separator_) != std::string::npos));
     if (search_.stated == true && search_.earlier == nullptr && !plain_comment &&
         titles < rows_.size()) {
       return {rows_[titles], titles, titles + 1};

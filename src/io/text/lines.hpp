@@ -47,25 +47,37 @@ inline std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+// Text is scanned eight bytes at a time, of which the first lies lowest in the word.
+inline constexpr std::uint64_t kEachByte = 0x0101010101010101;
+
+inline std::uint64_t word_at(const char* text) {
+  std::uint64_t word = 0;
+  std::memcpy(&word, text, sizeof word);
+  return word;
+}
+
+/// Has the top bit set in the first byte that is below `bound`, and in none before it.
+inline std::uint64_t bytes_below(std::uint64_t word, char bound) {
+  return (word - kEachByte * bound) & ~word & kEachByte * 0x80;
+}
+
+inline int first_byte_of(std::uint64_t marks) { return __builtin_ctzll(marks) / 8; }
+
+/// The first `a` or `b` from `at` on, or `end`.
+inline const char* find_either(const char* at, const char* end, char a, char b) {
+  for (; end - at >= 8; at += 8) {
+    const std::uint64_t word = word_at(at);
+    const std::uint64_t found =
+        bytes_below(word ^ kEachByte * a, 1) | bytes_below(word ^ kEachByte * b, 1);
+    if (found != 0) return at + first_byte_of(found);
+  }
+  while (at != end && *at != a && *at != b) ++at;
+  return at;
+}
+
 /// The place of the first CR or LF from `from` on, or the size.
 inline std::size_t find_line_end(std::string_view text, std::size_t from = 0) {
-  // Eight bytes at a time, past those that are too large to be either.
-  constexpr std::uint64_t kOnes = 0x0101010101010101;
-  while (from < text.size()) {
-    if (from + 8 <= text.size()) {
-      std::uint64_t word = 0;
-      std::memcpy(&word, text.data() + from, 8);
-      const std::uint64_t small = (word - kOnes * ('\r' + 1)) & ~word & kOnes * 0x80;
-      if (small == 0) {
-        from += 8;
-        continue;
-      }
-      from += __builtin_ctzll(small) / 8;
-    }
-    if (is_line_end(text[from])) return from;
-    ++from;
-  }
-  return text.size();
+  return find_either(text.data() + from, text.data() + text.size(), '\n', '\r') - text.data();
 }
 
 /// Where the next line begins, given where one ends.

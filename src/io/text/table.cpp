@@ -143,7 +143,7 @@ class Inspector {
     Columns columns;
     const Table* const first = request_.first_part;
     if (request_.kind != TableKind::kEdges) {
-      const std::size_t skipped = top_.header && (*top_.header)[0].empty() ? 1 : 0;
+      const std::size_t skipped = top_.header && has_row_labels(*top_.header) ? 1 : 0;
       columns.ends = {skipped, request_.kind == TableKind::kList ? kNoColumn : skipped + 1};
       if (request_.kind == TableKind::kSeedSets) columns.weight = skipped + 2;
     } else if (first != nullptr && !top_.header && !first->header.empty()) {

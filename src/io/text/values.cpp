@@ -66,6 +66,18 @@ std::string_view weight_among_attributes(std::string_view text) {
   return trimmed(text.substr(0, text.find_first_of(",}")));
 }
 
+bool is_printable_ascii(std::string_view text) {
+  if (text.size() < 8) {
+    return std::all_of(text.begin(), text.end(), [](signed char c) { return c >= ' '; });
+  }
+  std::uint64_t outside = 0;
+  for (std::size_t at = 0; at < text.size(); at += 8) {
+    const std::uint64_t word = word_at(&text[std::min(at, text.size() - 8)]);
+    outside |= bytes_below(word, ' ') | (word & kEachByte * 0x80);
+  }
+  return outside == 0;
+}
+
 std::string_view composed(std::string_view name, std::string& spare) {
   const auto length = static_cast<std::int32_t>(name.size());
   UErrorCode status = U_ZERO_ERROR;
@@ -185,13 +197,8 @@ std::string_view parse_name(const Field& field, std::string& spare) {
   if (name.size() > kMaxNameBytes) {
     throw BadLine("a name has {} bytes; the limit is {}", name.size(), kMaxNameBytes);
   }
-  bool control = false;
-  bool ascii = true;
-  for (const char c : name) {
-    control |= static_cast<unsigned char>(c) < ' ';
-    ascii &= static_cast<unsigned char>(c) < 0x80;
-  }
-  if (control) {
+  const bool ascii = is_printable_ascii(name);
+  if (!ascii && std::any_of(name.begin(), name.end(), [](unsigned char c) { return c < ' '; })) {
     throw BadLine("the name {} holds a tab, a line break or another control character",
                   shown(name));
   }

@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstdint>
-#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,15 +20,12 @@ std::string shown(std::string_view text);
 /// Reads up to 15 digits and moves past them. False if there are none, or more. It looks at up to
 /// kTextPadding bytes.
 inline bool take_digits(const char*& text, std::uint64_t& value) {
-  constexpr std::uint64_t kOnes = 0x0101010101010101;
   static constexpr std::array<std::uint64_t, 8> kPowers{1,     10,     100,     1000,
                                                         10000, 100000, 1000000, 10000000};
-  // Eight characters at a time: the first lies in the lowest byte.
   const auto load = [](const char* at, std::uint64_t& digits) {
-    std::memcpy(&digits, at, 8);
-    digits ^= kOnes * '0';
-    const std::uint64_t others = ((digits + kOnes * (0x80 - 10)) | digits) & kOnes * 0x80;
-    return others == 0 ? 8 : __builtin_ctzll(others) / 8;
+    digits = word_at(at) ^ kEachByte * '0';
+    const std::uint64_t others = ((digits + kEachByte * (0x80 - 10)) | digits) & kEachByte * 0x80;
+    return others == 0 ? 8 : first_byte_of(others);
   };
   const auto convert = [](std::uint64_t digits, int count) {
     digits <<= 64 - 8 * count;
