@@ -36,7 +36,9 @@ foreach(source IN LISTS test_sources)
   if(source MATCHES "^ranks/")
     foreach(ranks 1 2 3 8)
       add_test(NAME ${name}_${ranks}
-        COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${name}>)
+        COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
+                --mca orte_tmpdir_base ${CMAKE_CURRENT_BINARY_DIR}/mpi/${name}_${ranks}
+                $<TARGET_FILE:${name}>)
     endforeach()
   else()
     add_test(NAME ${name} COMMAND ${name})

@@ -110,7 +110,7 @@ class Generate : public Tool {
     file.commit();
     std::uint64_t edges = 0;
     counts.for_each([&](std::uint64_t count) { edges += count; });
-    console.say(fmt::format("wrote {} edges to {} ({})", format_count(comm.sum(edges)),
+    console.say(fmt::format("wrote {} to {} ({})", counted(comm.sum(edges), "edge"),
                             output_.path.string(), format_bytes(text.size())));
   }
 

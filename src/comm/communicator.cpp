@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/mpi/collectives/broadcast.hpp>
 #include <boost/mpi/communicator.hpp>
+#include <boost/mpi/environment.hpp>
 #include <boost/serialization/string.hpp>
 #include <new>
 #include <optional>
@@ -27,13 +28,15 @@ struct AgreedError : Error {
   using Error::Error;
 };
 
+// Not MPI_Comm_split_type, which crashes Open MPI 4.1 when Slurm's nodes share a host.
 std::vector<int> ranks_on_my_node(const boost::mpi::communicator& world) {
-  MPI_Comm shared = MPI_COMM_NULL;
-  check_mpi(MPI_Comm_split_type(world, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &shared));
-  const boost::mpi::communicator node(shared, boost::mpi::comm_take_ownership);
-  std::vector<int> ranks(node.size());
-  const int mine = world.rank();
-  check_mpi(MPI_Allgather(&mine, 1, MPI_INT, ranks.data(), 1, MPI_INT, node));
+  const std::uint64_t mine = std::hash<std::string>()(boost::mpi::environment::processor_name());
+  std::vector<std::uint64_t> hosts(world.size());
+  check_mpi(MPI_Allgather(&mine, 1, MPI_UINT64_T, hosts.data(), 1, MPI_UINT64_T, world));
+  std::vector<int> ranks;
+  for (int rank = 0; rank < world.size(); ++rank) {
+    if (hosts[rank] == mine) ranks.push_back(rank);
+  }
   return ranks;
 }
 

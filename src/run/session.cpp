@@ -48,6 +48,8 @@ const char* launched_rank() {
 void start_mpi() {
   if (launched_rank() == nullptr && std::getenv("SLURM_STEP_ID") == nullptr) {
     setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+    // All lone processes would share one such folder, and remove it under each other.
+    setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
     setenv("OMPI_MCA_pml", "ob1", 0);
     setenv("OMPI_MCA_btl", "self", 0);
     setenv("OMPI_MCA_osc", "^ucx", 0);
@@ -70,16 +72,16 @@ int status_of(const std::function<void()>& work, bool speak) {
 }  // namespace
 
 bool asks_for_help(const Arguments& arguments) {
-  return std::ranges::any_of(arguments,
-                             [](const std::string& word) { return word == "--help" || word == "-h"; });
+  return std::ranges::any_of(
+      arguments, [](const std::string& word) { return word == "--help" || word == "-h"; });
 }
 
 std::string help_text(const std::string& command, const JobInfo& info, const std::string& operands,
                       const Options& options) {
-  return fmt::format("{}\n\nUsage: {} {} [options]\n{}{}", info.summary, command, operands,
-                     info.example.empty() ? ""
-                                          : fmt::format("Example: {} {}\n", command, info.example),
-                     options.help());
+  return fmt::format(
+      "{}\n\nUsage: {} {} [options]\n{}{}", info.summary, command, operands,
+      info.example.empty() ? "" : fmt::format("Example: {} {}\n", command, info.example),
+      options.help());
 }
 
 void print(const std::string& text) {

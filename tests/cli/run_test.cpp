@@ -188,6 +188,11 @@ TEST_F(Output, TwoRunsDoNotShareOneAndAnInterruptLeavesNothing) {
   EXPECT_THAT(list(), ElementsAre("g.txt", "tiny.txt"));
 }
 
+TEST_F(Output, LoneProcessesRunSideBySide) {
+  const std::string many = "seq 24 | xargs -P 8 -I@ \"$0\" vertices -g tiny.txt -o @.tsv";
+  EXPECT_EQ(run({"sh", "-c", many, built("tests/probe")}).status, 0);
+}
+
 TEST_F(Output, AFullDiskIsOneErrorAndTheEarlierResultSurvives) {
   // A small disk that only this test's processes see.
   const Words small_disk = words("unshare --map-root-user --mount sh -c");

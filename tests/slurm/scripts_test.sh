@@ -4,7 +4,7 @@ set -eu
 
 export GRAPHBSP=$1
 folder=$(mktemp -d --suffix=" with spaces")
-trap 'status=$?; ((status == 0)) || tail -n 30 "$folder"/slurm-*.out; rm -rf "$folder"' EXIT
+trap 'status=$?; ((status == 0)) || head -n 60 "$folder"/slurm-*.out; rm -rf "$folder"' EXIT
 cp -r "$(dirname "$0")/../../slurm" "$folder/my scripts"
 cd "$folder"
 
