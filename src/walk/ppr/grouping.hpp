@@ -35,17 +35,25 @@ struct Grouping {
     constexpr double kFinest = 1.0 / 1024;
     constexpr double kBurst = 4;  // bounds a step's hops where fine walkers meet a hub
 
+    // Half as many groups as walks, falling more slowly than the mass does.
+    wanted_share_ = std::max(0.9 * wanted_share_, 0.03);
+    const double wanted = wanted_share_ * walks;
+    if (finer) {
+      // What dead ends take is made up for, too.
+      fineness = std::min(fineness, std::max(census.walkers / wanted, kFinest));
+      allowance = kBurst * wanted / census.groups;
+    }
+
     const double fine_walkers = census.walkers / fineness;
     const bool merging_pays = census.groups <= kPayingRatio * census.arrivals;
     const bool thin = fine_walkers < kThinGroup * census.groups;
     const bool nearly_spent = fine_walkers < std::min(walks / 20, 200.0);
     launched = step >= kFirstMerge && ((thin && !merging_pays) || nearly_spent);
-    // Half as many groups as walks, falling more slowly than the mass does.
-    wanted_share_ = std::max(0.9 * wanted_share_, 0.03);
+
+    if (launched) allowance = 0;
     if (launched || !finer || step <= kFirstMerge) return;
-    const double wanted = wanted_share_ * walks;
+
     fineness = std::clamp(fineness * std::clamp(census.groups / wanted, 0.5, 1.5), kFinest, 1.0);
-    allowance = kBurst * wanted / census.groups;
   }
 
  private:
