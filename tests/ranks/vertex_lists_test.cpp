@@ -90,6 +90,7 @@ TEST(SeedSets, GroupTheirMembers) {
   };
   EXPECT_THAT(refusal("a 1 1\nb 2 0\n"), HasSubstr("set 'b' add up to 0"));
   EXPECT_THAT(refusal("a 1 1\nb 2 -1\n"), HasSubstr("line 2"));
+  EXPECT_THAT(refusal("a 4 1\n\nb 1\nb 2\n"), HasSubstr("line 1: vertex 4"));
   EXPECT_THAT(refusal("a 1\nb 4\n"), HasSubstr("line 2: vertex 4"));
 }
 

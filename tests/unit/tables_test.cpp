@@ -25,16 +25,27 @@ void expect_all(const Lines& texts, const Lines& edges, const GraphOptions& opti
 }
 
 TEST(Tables, NumbersInEveryDress) {
-  expect_all(
-      {"1 2\n2 3\n30 1\n", "1\t2\r\n2\t3\r\n30\t1", "1,2\r2,3\r30,1\r", "1;2\n2;3\n30;1\n;\n;\n",
-       "1|2\n2|3\n30|1\n", "  1   2 \n\n2\t3\n \n30 \t1\n", "1, 2\n2, 3\n30 , 1\n",
-       "\xEF\xBB\xBF\"1\",\"2\"\n\"2\",\"3\"\n\"30\",\"1\"\n", "1.0,2.0\n2.0,3.0\n30.0,1.0\n",
-       "1,0;2,0\n2,0;3,0\n30,0;1,0\n", "1.000e+00 2.000e+00\n2.000e+00 3.000e+00\n3e+01 1\n",
-       "1.000 2.000\n2.000 3.000\n30.000 1.000\n", "1\t\t2\n2\t\t3\n30\t\t1\n",
-       "# a note\n% another\n1 2 # one\n# 7 8\n2 3\n30 1\n\x1A", "```\n1 2\n2 3\n30 1\n```\n",
-       "1 2 {}\n2 3 {}\n30 1 {}\n", "1 2 x\n2 3 -\n30 1 nan\n1 2\n", "1,2,\n2,3,\n30,1,\n",
-       "\377\3761\0 \0002\0\n\0002\0 \0003\0\n\0003\0000\0 \0001\0"s},
-      {"1>2", "2>3", "30>1"});
+  expect_all({"1 2\n2 3\n30 1\n",
+              "1\t2\r\n2\t3\r\n30\t1",
+              "1,2\r2,3\r30,1\r",
+              "1;2\n2;3\n30;1\n;\n;\n",
+              "1|2\n2|3\n30|1\n",
+              "  1   2 \n\n2\t3\n \n30 \t1\n",
+              "1, 2\n2, 3\n30 , 1\n",
+              "\xEF\xBB\xBF\"1\",\"2\"\n\"2\",\"3\"\n\"30\",\"1\"\n",
+              "1.0,2.0\n2.0,3.0\n30.0,1.0\n",
+              "1,0;2,0\n2,0;3,0\n30,0;1,0\n",
+              "1.000e+00 2.000e+00\n2.000e+00 3.000e+00\n3e+01 1\n",
+              "1.000 2.000\n2.000 3.000\n30.000 1.000\n",
+              "1\t\t2\n2\t\t3\n30\t\t1\n",
+              "# a note\n% another\n1 2 # one\n# 7 8\n2 3\n30 1\n\x1A",
+              "```\n1 2\n2 3\n30 1\n```\n",
+              "1 2 {}\n2 3 {}\n30 1 {}\n",
+              "1 2 x\n2 3 -\n30 1 nan\n1 2\n",
+              "1,2,\n2,3,\n30,1,\n",
+              "1,2,x;y\n2,3,x;y\n30,1,x;y\n",
+              "\377\3761\0 \0002\0\n\0002\0 \0003\0\n\0003\0000\0 \0001\0"s},
+             {"1>2", "2>3", "30>1"});
 }
 
 TEST(Tables, TitlesAndHeadersAboveNumbers) {
@@ -82,7 +93,9 @@ TEST(Tables, NamesAreSpelledAsTyped) {
 TEST(Tables, AFirstRowOfNamesIsNoHeader) {
   expect_all({"n1 n2\nn3 n4\n"}, {"n1>n2", "n3>n4"});
   expect_all({"A B\nC D\n"}, {"A>B", "C>D"});
-  expect_all({"u v\nv w\n"}, {"u>v", "v>w"});
+  expect_all({"u v\nv w\n", "u v\t\nv w\t\n"}, {"u>v", "v>w"});
+  expect_all({"a,b,1\n\nc,d,x\ne,f,2\n"}, {"a>b", "c>d", "e>f"});
+  expect_all({"from,to\nfrom,to\nto,x\n"}, {"from>to", "to>x"});
   expect_all({"source a\na target\n"}, {"a>target", "source>a"});
   expect_all({"from to\na b\n"}, {"a>b", "from>to"}, {.header = false});
   expect_all({"left right\n1 2\n", "# from to\n1 2\n", "5 6\n1 2\n"}, {"1>2"}, {.header = true});

@@ -11,7 +11,7 @@
 namespace graphbsp {
 namespace {
 
-constexpr std::size_t kRoundPiecesPerThread = 4;
+constexpr std::size_t kRoundPiecesPerThread = 16;
 constexpr std::size_t kMaxRoundBytes = 64 * kMiB;
 
 /// Goes in front of each piece, and padding behind it.

@@ -40,6 +40,13 @@ class Finder {
   }
 
   TableTop find() const {
+    TableTop top = locate();
+    top.header_is_unique = top.header && !keys_recur(*top.header);
+    return top;
+  }
+
+ private:
+  TableTop locate() const {
     const std::size_t titles = count_titles();
     const std::optional<Row> comment = comment_header();
     if (search_.stated == false) return {std::nullopt, titles, titles};
@@ -58,7 +65,6 @@ class Finder {
     return {plain_comment && titles == 0 ? comment : std::nullopt, titles, titles};
   }
 
- private:
   template <class Test>
   static std::size_t count(std::span<const Row> rows, Test&& test) {
     return std::count_if(rows.begin(), rows.end(), test);
@@ -145,12 +151,15 @@ class Finder {
     }
     for (std::size_t column = 0; column < std::min(row.width, kHeadingColumns); ++column) {
       if (!is_word(row[column])) continue;
-      const std::size_t numbers =
-          count(below, [&](const Row& other) { return looks_numeric(other[column]); });
+      const auto is_number = [&](const Row& other) { return looks_numeric(other[column]); };
+      const std::size_t numbers = count(below, is_number);
       const std::size_t words =
           count(below, [&](const Row& other) { return is_word(other[column]); });
       // Among names that are often numbers, a first row of words is nothing special.
-      const bool column_of_numbers = numeric_ ? numbers > words : numbers > 0 && words == 0;
+      const bool column_of_numbers =
+          numeric_
+              ? numbers > words
+              : numbers > 0 && words == 0 && count(std::span(rows_).first(index), is_number) == 0;
       if (column_of_numbers) return !keys_recur(row);
     }
     return false;

@@ -20,8 +20,9 @@ struct HeaderSearch {
 
 struct TableTop {
   std::optional<Row> header;
-  std::size_t titles = 0;      // rows above the header or the data
-  std::size_t first_data = 0;  // among the rows
+  std::size_t titles = 0;         // rows above the header or the data
+  std::size_t first_data = 0;     // among the rows
+  bool header_is_unique = false;  // no early vertex is spelled like its headings
 };
 
 TableTop find_header(const Sample& sample, const std::vector<Row>& rows, char separator,

@@ -81,7 +81,7 @@ struct Fit {
 Fit fit_of(const Sample& sample, char separator) {
   Fit fit{separator};
   std::vector<Row> rows = split_rows(sample, separator);
-  std::erase_if(rows, [](const Row& row) { return row.width < 2; });
+  std::erase_if(rows, [](const Row& row) { return row.cells.size() < 2; });
   fit.split = rows.size();
   const std::size_t width = usual_width(rows);
   for (const Row& row : rows) {
@@ -149,7 +149,10 @@ char choose_separator(const Sample& sample) {
     };
     if (std::none_of(sample.lines.begin(), sample.lines.end(), has_it)) continue;
     const Fit fit = fit_of(sample, separator);
-    if (fit.regular > best.regular) best = fit;
+    const bool numeric = 2 * std::max(fit.numeric, best.numeric) > std::max(fit.split, best.split);
+    if (numeric && fit.numeric != best.numeric ? fit.numeric > best.numeric
+                                               : fit.regular > best.regular)
+      best = fit;
   }
   if (best.split == 0) return kBlanks;
 

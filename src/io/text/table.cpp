@@ -126,6 +126,8 @@ class Inspector {
       search.key_columns = {first->layout.keys[0], first->layout.keys[1]};
     }
     top_ = find_header(sample_, rows_, layout_.separator, search);
+    // A set's rows may differ in width, so shape does not tell a title. An unknown vertex will.
+    if (request_.kind == TableKind::kSeedSets && !top_.header) top_ = {};
     table_.titles = top_.titles;
     if (!top_.header) return;
     table_.header.assign(top_.header->cells.begin(), top_.header->cells.end());
@@ -168,7 +170,7 @@ class Inspector {
     table_.weight_column = columns.weight;
     table_.weight_unclear = columns.weight_unclear;
     if (columns.weight && request_.weights != WeightUse::kIgnored) layout_.weight = *columns.weight;
-    if (top_.header && !top_.header->line->comment &&
+    if (top_.header_is_unique && !top_.header->line->comment &&
         !looks_numeric((*top_.header)[layout_.keys[0]])) {
       const std::string_view heading = (*top_.header)[layout_.keys[0]];
       layout_.header_digest = digest_of_keys(heading, (*top_.header)[layout_.keys[1]]);
