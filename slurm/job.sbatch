@@ -30,9 +30,10 @@ if [[ -n ${SLURM_ARRAY_TASK_ID:-} ]]; then
   arguments=("${arguments[@]//%a/$SLURM_ARRAY_TASK_ID}")
 fi
 
+resumable=1
 checkpoints=graphbsp-checkpoint-$job
 case ${1:?name a job and its options} in
-  generate | merge | show) checkpoints= ;;
+  partition | generate | merge | show) resumable='' checkpoints='' ;;
 esac
 for argument; do
   [[ $argument == --checkpoint || $argument == --checkpoint=* ]] && checkpoints=
@@ -47,6 +48,7 @@ case ${GRAPHBSP_LAUNCHER:-srun} in
     ;;
   mpirun)
     # By default mpirun kills the ranks two seconds after a TERM, too soon for a checkpoint.
+    # It also waits twice this long after any status but 0.
     launcher=(mpirun -np "${SLURM_NTASKS:-$SLURM_JOB_NUM_NODES}" --mca odls_base_sigkill_timeout 10)
     ((cores > 1)) && launcher+=(--map-by node --bind-to none)
     ;;
@@ -60,7 +62,7 @@ esac
 ranks=$!
 # The request is repeated, because ranks that have not started yet miss it.
 while kill -0 "$ranks" 2>/dev/null; do
-  [[ -n $time_is_up ]] && kill -USR1 "$ranks" 2>/dev/null
+  [[ -n $time_is_up && -n $resumable ]] && kill -USR1 "$ranks" 2>/dev/null
   sleep 5 &
   wait -n "$ranks" $! 2>/dev/null
 done
@@ -71,7 +73,8 @@ if ((status == 0)); then
   [[ -n $checkpoints ]] && rmdir "$checkpoints"
   exit 0
 fi
-if [[ -n $time_is_up ]] && ((status != 2 && ${SLURM_RESTART_COUNT:-0} < ${GRAPHBSP_MAX_RESTARTS:-100})); then
+restarts_left=$((${GRAPHBSP_MAX_RESTARTS:-100} - ${SLURM_RESTART_COUNT:-0}))
+if [[ -n $time_is_up && -n $resumable ]] && ((status != 2 && restarts_left > 0)); then
   scontrol requeue "$job"
 elif [[ -d $checkpoints ]] && ! rmdir "$checkpoints" 2>/dev/null; then
   echo "To resume, submit the job again with --checkpoint $checkpoints" >&2

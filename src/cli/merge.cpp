@@ -17,7 +17,8 @@ struct PartFile {
   Part part;
   Identity identity;
   Attributes attributes;
-  std::vector<hdf5::Dataset> datasets;
+  std::vector<hdf5::Dataset> datasets;  // but for names that vary in length
+  bool ragged_names = false;
 };
 
 /// The others are dictionaries, which every part has whole.
@@ -41,7 +42,12 @@ PartFile open_part(const std::string& name) {
     file.identity[entry.substr(0, entry.find('='))] = entry.substr(entry.find('=') + 1);
   }
   for (const std::string& dataset : result.dataset_names()) {
-    const hdf5::Dataset& found = file.datasets.emplace_back(result.describe(dataset));
+    const hdf5::Dataset found = result.describe(dataset);
+    if (found.type == hdf5::Type::kText && found.text_width == 0) {
+      file.ragged_names = true;
+      continue;
+    }
+    file.datasets.push_back(found);
     if (found.offset == 0 && found.shape[0] > 0) {
       throw bad_input("{} was repacked: merge needs the parts as graphbsp wrote them", name);
     }
@@ -110,6 +116,17 @@ void copy(const std::string& name, const hdf5::Dataset& from, OutputFile& to,
   }
 }
 
+void copy_ragged_names(const std::string& from, const std::filesystem::path& to) {
+  const hdf5::Reader part(from);
+  const std::uint64_t count = part.describe("names").shape[0];
+  for (std::uint64_t first = 0; first < count; first += hdf5::kTextsPerCall) {
+    const auto names = part.read<std::string>("names", first, hdf5::kTextsPerCall);
+    std::vector<const char*> texts(names.size());
+    std::ranges::transform(names, texts.begin(), &std::string::c_str);
+    hdf5::add_texts(to, "names", count, first, texts);
+  }
+}
+
 void join(std::span<const PartFile> parts, OutputFile& output) {
   std::vector<hdf5::Dataset> datasets = parts[0].datasets;
   for (std::size_t d = 0; d < datasets.size(); ++d) {
@@ -155,8 +172,10 @@ class Merge : public Tool {
 
       OutputFile output(comm, {output_});
       join(parts, output);
-      output.commit(
-          [&] { hdf5::add_attributes(output.working_path(), merged_attributes(parts, output_)); });
+      output.commit([&] {
+        if (parts[0].ragged_names) copy_ragged_names(parts[0].name, output.working_path());
+        hdf5::add_attributes(output.working_path(), merged_attributes(parts, output_));
+      });
       if (quiet_) return;
       Console(comm, Verbosity::kNormal)
           .say(fmt::format("wrote {} from {} parts", output_, parts.size()));

@@ -34,6 +34,12 @@ void lay_out(const std::filesystem::path& path, std::span<Dataset> datasets);
 /// Adds the root attributes that the file lacks.
 void add_attributes(const std::filesystem::path& path, const Attributes& attributes);
 
+inline constexpr std::size_t kTextsPerCall = 1 << 17;
+/// Writes rows of a dataset of `all_rows` strings that vary in length, and makes it if need be.
+/// For one process at a time.
+void add_texts(const std::filesystem::path& path, const std::string& dataset,
+               std::uint64_t all_rows, std::uint64_t first_row, std::span<const char* const> texts);
+
 /// Whether a regular file begins as HDF5 does.
 bool is_hdf5(const std::filesystem::path& path);
 

@@ -79,13 +79,40 @@ void lay_out(const std::filesystem::path& path, std::span<Dataset> datasets) {
   for (Dataset& dataset : datasets) {
     const Handle type = dataset.type == Type::kText ? text_type(dataset.text_width)
                                                     : check.own(H5Tcopy(stored_type(dataset.type)));
-    const Handle made = check.own(H5Dcreate2(file, dataset.name.c_str(), type,
-                                             space_of(dataset.shape), H5P_DEFAULT, creation,
-                                             H5P_DEFAULT));
+    const Handle made =
+        check.own(H5Dcreate2(file, dataset.name.c_str(), type, space_of(dataset.shape), H5P_DEFAULT,
+                             creation, H5P_DEFAULT));
     dataset.offset = dataset.bytes() == 0 ? 0 : H5Dget_offset(made);
   }
   check(H5Fclose(file.release()));
   reserve(on_disk, on_disk.size());
+}
+
+void add_texts(const std::filesystem::path& path, const std::string& dataset,
+               std::uint64_t all_rows, std::uint64_t first_row,
+               std::span<const char* const> texts) {
+  constexpr std::size_t kBytesPerText = 64;  // of HDF5's references and heap headers, at most
+  std::uint64_t room = kMiB + (first_row == 0 ? all_rows * kBytesPerText : 0);
+  for (const char* text : texts) room += 2 * (std::strlen(text) + kBytesPerText);
+  const File on_disk(path, File::Mode::kUpdate);
+  reserve(on_disk, on_disk.size() + room);
+
+  const Check check(failure("cannot write {} to {}", dataset, path.string()));
+  Handle file = check.own(H5Fopen(path.c_str(), H5F_ACC_RDWR, file_access()));
+  {
+    const Handle type = text_type(H5T_VARIABLE);
+    const Handle all = space_of({{all_rows}});
+    const Handle made = check.own(
+        check(H5Lexists(file, dataset.c_str(), H5P_DEFAULT)) > 0
+            ? H5Dopen2(file, dataset.c_str(), H5P_DEFAULT)
+            : H5Dcreate2(file, dataset.c_str(), type, all, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+    const hsize_t start = first_row;
+    const hsize_t count = texts.size();
+    check(H5Sselect_hyperslab(all, H5S_SELECT_SET, &start, nullptr, &count, nullptr));
+    check(H5Dwrite(made, type, space_of({{count}}), all, H5P_DEFAULT, texts.data()));
+  }
+  check(H5Fclose(file.release()));
+  on_disk.sync();
 }
 
 void add_attributes(const std::filesystem::path& path, const Attributes& attributes) {

@@ -125,7 +125,8 @@ TEST_F(Results, NamesAndSides) {
             "Al\t1.5\tAl\t1\t1\n");
   probe_well("rankings -g named.csv --bipartite --header --steps 2 -o b.tsv", 2);
   EXPECT_EQ(read("b.tsv"), "Zoë\tZoë\t0.5\t0\n");
-  expect_error(probe("rankings -g named.csv --header --output-format drunkardmob"), 2, "names");
+  expect_error(probe("rankings -g named.csv --header --output-format drunkardmob"), 2,
+               "hold names");
 }
 
 TEST_F(Results, RankingsAndWalksInEveryFormat) {

@@ -78,8 +78,9 @@ TEST_F(Tools, StatisticsCoverEverySuperstepAndRank) {
 TEST_F(Tools, ShowOpensFormatOneAndRefusesOtherFiles) {
   const std::string rankings = source_file("tests/data/result-1/rankings.h5");
   EXPECT_THAT(succeed({"show", rankings, "--source", "b"}).out, EndsWith(" b  1.00000\n"));
-  EXPECT_THAT(succeed({"show", source_file("tests/data/result-1/vertices.h5"), "--path-to", "b"}).out,
-              ContainsRegex(" b +1 +a\n$"));
+  EXPECT_THAT(
+      succeed({"show", source_file("tests/data/result-1/vertices.h5"), "--path-to", "b"}).out,
+      ContainsRegex(" b +1 +a\n$"));
   expect_refused("show absent.h5", "cannot open absent.h5");
   expect_refused("show g.txt", "not an HDF5 file");
   write("cut.h5", read_file(rankings).substr(0, 3000));
@@ -108,6 +109,19 @@ TEST_F(Tools, GeneratedTextAndBinaryAreTheSameGraph) {
   EXPECT_EQ(result("text.h5").bits(), result("bin.h5").bits());
   EXPECT_NEAR(result("text.h5").number("vertices"), 1 << 14, 100);
   EXPECT_NEAR(result("text.h5").number("edges") / (1 << 14), 16, 3);
+}
+
+TEST_F(Tools, OneLongNameDoesNotMultiplyTheResult) {
+  const std::string longest(4000, 'z');
+  std::string edges = "from,to\n";
+  for (int i = 0; i < 2000; ++i) edges += "v" + std::to_string(i) + "," + longest + "\n";
+  write("long.csv", edges);
+  out("walk --source v7 v8 -g long.csv --bipartite --part 1/2 -o 1.h5", 3);
+  out("walk --source v7 v8 -g long.csv --bipartite --part 2/2 -o 2.h5");
+  out("merge 1.h5 2.h5 -o merged.h5");
+  EXPECT_LT(read("merged.h5").size(), 300000);
+  EXPECT_EQ(result("merged.h5").texts("names"), result("2.h5").texts("names"));
+  EXPECT_THAT(out("show merged.h5 --source v8"), HasSubstr("v8 (side 0) " + longest + " (side 1)"));
 }
 
 TEST_F(Tools, MergedPartsAreTheWholeResult) {

@@ -68,4 +68,4 @@ done
 
 # The nodes share one /dev/shm, which Open MPI's shared-memory transport does not expect.
 export OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_oob_tcp_if_include=lo
-"$@"
+"$@" || { tail -n 4 "$home"/*/log; exit 1; }

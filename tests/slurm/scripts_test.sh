@@ -1,17 +1,18 @@
 #!/bin/bash
 # scripts_test.sh PROGRAM, under cluster.sh: the shipped scripts give the bits of a plain run.
-set -eu
+set -eEu
 
 export GRAPHBSP=$1
 folder=$(mktemp -d --suffix=" with spaces")
-trap 'status=$?; ((status == 0)) || head -n 60 "$folder"/slurm-*.out; rm -rf "$folder"' EXIT
+trap 'rm -rf "$folder"' EXIT
+trap 'echo "failed: $BASH_COMMAND"; grep -v ^superstep "$folder"/slurm-*.out | tail -n 30' ERR
 cp -r "$(dirname "$0")/../../slurm" "$folder/my scripts"
 cd "$folder"
 
 await() {
   local deadline=$((SECONDS + 240))
   until "$@"; do
-    ((SECONDS < deadline)) || { echo "gave up on: $*"; squeue; exit 1; }
+    ((SECONDS < deadline)) || { echo "gave up on: $*"; squeue; return 1; }
     sleep 0.2
   done
 }
@@ -43,7 +44,7 @@ await queue_is_empty
 same plain.h5 "all parts.h5" source vertex score
 
 # The log's --verbose lines show when the job is under way.
-long=(pagerank --graph "the graph.txt" --iterations 20000)
+long=(pagerank --graph "the graph.txt" --iterations 30000)
 "$GRAPHBSP" "${long[@]}" --quiet --output undisturbed.h5
 for launcher in srun mpirun; do
   echo "a job that is signalled and requeued, under $launcher"
@@ -53,7 +54,8 @@ for launcher in srun mpirun; do
   scancel --batch --signal=USR1 "$job"
   await is_pending "$job"
   [[ ! -e "requeued $launcher.h5" ]]
-  scontrol update JobId="$job" StartTime=now
+  # Not the usual two minutes, nor at once: nodes refuse a job in the second that they ended it.
+  scontrol update JobId="$job" StartTime=now+3
   await queue_is_empty
   same undisturbed.h5 "requeued $launcher.h5" vertex score
   (($(attribute "requeued $launcher.h5" resumed) > 0))

@@ -10,6 +10,15 @@ hdf5::Dataset text_dataset(const std::string& name, std::uint64_t count, std::si
   return {name, hdf5::Type::kText, {count}, std::max<std::size_t>(1, longest)};
 }
 
+/// Padding every name to the longest lets all ranks write at once, but a few long names among
+/// millions would multiply the file.
+bool is_ragged(const Names& names, Communicator& comm) {
+  constexpr std::uint64_t kOverheadPerName = 48;  // that of HDF5's strings of varying length
+  const std::uint64_t unpadded =
+      comm.sum(names.run().text().size()) + kOverheadPerName * names.size();
+  return names.size() * names.longest() > 2 * unpadded + kMiB;
+}
+
 }  // namespace
 
 void lay_out_together(OutputFile& file, std::span<hdf5::Dataset> datasets) {
@@ -32,7 +41,8 @@ void ResultFile::declare(std::vector<hdf5::Dataset> datasets, const NameList* se
     datasets_.push_back(text_dataset("set_names", set_names->size(), longest));
   }
   if (const Names* names = graph_.names()) {
-    datasets_.push_back(text_dataset("names", names->size(), names->longest()));
+    ragged_names_ = is_ragged(*names, graph_.comm());
+    if (!ragged_names_) datasets_.push_back(text_dataset("names", names->size(), names->longest()));
     if (names->bipartite()) datasets_.push_back({"side", hdf5::Type::kUint8, {names->size()}});
   }
 }
@@ -99,18 +109,33 @@ void ResultFile::write_dictionaries() {
   }
   const Names* names = graph_.names();
   if (names == nullptr) return;
-  write_texts(dataset, names->first_in_run(), names->run());
+  if (!ragged_names_) write_texts(dataset++, names->first_in_run(), names->run());
   if (!names->bipartite()) return;
   Buffer<std::uint8_t> sides(names->run().size());
   for (std::size_t i = 0; i < sides.size(); ++i) {
     sides[i] = names->side(static_cast<VertexId>(names->first_in_run() + i));
   }
-  write_rows(dataset + 1, names->first_in_run(), std::as_bytes(sides.span()));
+  write_rows(dataset, names->first_in_run(), std::as_bytes(sides.span()));
+}
+
+void ResultFile::write_ragged_names() {
+  const Names& names = *graph_.names();
+  for (int turn = 0; turn < graph_.comm().size(); ++turn) {
+    graph_.comm().barrier();
+    if (turn != graph_.comm().rank()) continue;
+    for (std::size_t first = 0; first < names.run().size(); first += hdf5::kTextsPerCall) {
+      Buffer<const char*> texts(std::min(hdf5::kTextsPerCall, names.run().size() - first));
+      for (std::size_t i = 0; i < texts.size(); ++i) texts[i] = names.run()[first + i].data();
+      hdf5::add_texts(file_.working_path(), "names", names.size(), names.first_in_run() + first,
+                      texts);
+    }
+  }
 }
 
 void ResultFile::commit(const std::function<Attributes()>& attributes) {
   write_dictionaries();
   if (!file_.streaming()) file_.file().sync();  // before the times are taken
+  if (ragged_names_) write_ragged_names();
   Attributes all = attributes();
   all["format_version"] = kResultFormatVersion;
   file_.commit([&] {

@@ -50,6 +50,7 @@ class ResultFile {
  private:
   void write_texts(std::size_t dataset, std::uint64_t first_row, const NameList& texts);
   void write_dictionaries();
+  void write_ragged_names();
 
   const Graph& graph_;
   ResultFormat format_;
@@ -58,6 +59,7 @@ class ResultFile {
   std::vector<hdf5::Dataset> datasets_;
   std::size_t first_dictionary_ = 0;
   const NameList* set_names_ = nullptr;
+  bool ragged_names_ = false;
 };
 
 /// Some ids, ready to be printed as the user knows them.
