@@ -15,7 +15,7 @@ std::uint64_t arc_bytes(const GraphShare& share) {
   return share.edges * (share.graph.weighted() ? sizeof(WeightedArc) : sizeof(Arc));
 }
 
-PprOptions checked(PprOptions options) {
+const PprOptions& checked(const PprOptions& options) {
   if (!(options.restart >= PprOptions::kMinRestart && options.restart <= 1)) {
     throw bad_input("the restart probability must be from {} to 1", PprOptions::kMinRestart);
   }
@@ -29,8 +29,9 @@ PprOptions checked(PprOptions options) {
 
 struct PprEngine::Parts {
   Parts(Run& run, const Graph& graph, PprOptions options)
-      : context(run, checked(std::move(options))),
-        refiner(context.options.refines() ? std::make_unique<ppr::Refiner>(context) : nullptr),
+      : index(checked(options).refines() ? std::make_unique<ppr::TargetIndex>(graph) : nullptr),
+        context(run, std::move(options)),
+        refiner(index ? std::make_unique<ppr::Refiner>(context, *index) : nullptr),
         ranking(context, refiner.get()),
         sizing(context.options, graph.facts().vertices, graph.comm().size(),
                static_cast<int>(graph.comm().max(thread_count())),
@@ -43,6 +44,7 @@ struct PprEngine::Parts {
     }
   }
 
+  std::unique_ptr<ppr::TargetIndex> index;  // first, as sorting it takes the most memory
   ppr::Context context;
   std::unique_ptr<ppr::Refiner> refiner;
   ppr::Ranking ranking;

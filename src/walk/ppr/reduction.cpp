@@ -125,6 +125,10 @@ void Reduction::advance(int stage, Ranking& ranking, Source& source) {
   if (stage == 2 && is_owner) choose(ranking, source, received);
   if (stage == 3) send_inflows(ranking, source, received);
   if (stage == 4 && is_owner) refine(ranking, source, received);
+  if (stage + 1 == stages(ranking)) {
+    *this = {};
+    source.mail.words = {};
+  }
 }
 
 void Reduction::ask_for_more(Ranking& ranking, Source& source, std::span<const Word> received) {

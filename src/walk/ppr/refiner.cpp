@@ -2,15 +2,12 @@
 
 #include <algorithm>
 
-#include "graphbsp/core/clock.hpp"
-#include "graphbsp/partition/adjacency_builder.hpp"
-#include "src/vertex/edge_tasks.hpp"
 #include "src/walk/ppr/estimator.hpp"
 
 namespace graphbsp::ppr {
 namespace {
 
-constexpr std::uint32_t kAbsent = UINT32_MAX;
+constexpr std::uint32_t kAbsent = TargetIndex::kAbsent;
 /// A candidate is refined while its in-degree times its visits is at most this many times the
 /// walks.
 constexpr double kWorkPerWalk = 256;
@@ -19,89 +16,20 @@ constexpr std::size_t kLinesAhead = 64;
 
 }  // namespace
 
-Refiner::Refiner(Context& context)
-    : context_(context), work_bar_(kWorkPerWalk * start_mass(context.options)) {
-  const PhaseScope preparing(Phase::kPrepare);
-  const Graph& graph = context.graph;
-  const bool alone = graph.comm().size() == 1;
-  if (!alone && graph.out_edges().edge_count() < graph.facts().vertices) {
-    targets_.emplace();
-    graph.out_edges().for_each_block([&](const EdgeBlock& block) {
-      for (std::uint32_t edge = 0; edge < block.edge_count(); ++edge) {
-        targets_->insert(block.neighbors[edge]);
-      }
-    });
-  }
-  if (alone && graph.facts().undirected) {
-    index_ = &graph.out_edges();
-  } else {
-    own_index_ = graph.facts().weighted() ? index_by_target<WeightedArc>() : index_by_target<Arc>();
-  }
-  count_in_degrees();
-}
-
-template <class A>
-Adjacency Refiner::index_by_target() {
-  const Graph& graph = context_.graph;
-  const Adjacency& edges = graph.out_edges();
-  AdjacencyBuilder<A> builder({.rows = static_cast<std::uint32_t>(
-                                   targets_ ? targets_->number_members() : graph.facts().vertices),
-                               .expected_edges = edges.edge_count(),
-                               .weights = graph.facts().weights,
-                               .residence = edges.residence()});
-  EdgeTasks tasks(graph);
-  PerThread<Buffer<A>> produced;
-  parallel_for(tasks.size(), [&](std::size_t task) {
-    Buffer<A>& arcs = produced.mine();
-    arcs.resize(tasks.edge_count(task));
-    A* out = arcs.data();
-    tasks.for_each_edge(task, [&](std::uint32_t source, std::uint32_t target, Weight weight) {
-      *out++ = make_arc<A>(targets_ ? targets_->number_of(target) : target, source, weight);
-    });
-    builder.add(arcs);
-  });
-  return builder.finish();
-}
-
-void Refiner::count_in_degrees() {
-  const Graph& graph = context_.graph;
-  in_degrees_.assign(graph.local_count(), 0);
-  const auto add = [&](Word counted) {
-    std::uint32_t& degree = in_degrees_[vertex_of(counted) - graph.first_number()];
-    degree = std::min<std::uint64_t>(std::uint64_t{degree} + low_of(counted), UINT32_MAX);
-  };
-  Outbox<Word> outbox(graph.comm());
-  const auto report = [&](std::uint32_t target, std::uint32_t row) {
-    const Word counted = make_word(target, index_->degree(row));
-    if (graph.owns(VertexNumber{target})) {
-      add(counted);
-    } else if (low_of(counted) > 0) {
-      outbox.to(graph.placement().owner(VertexNumber{target})).push_back(counted);
-    }
-  };
-  if (targets_) {
-    targets_->for_each_word([&](const SparseBitset::Word& word) {
-      std::uint32_t row = word.base;
-      targets_->for_each_member(word, [&](std::uint64_t target) { report(target, row++); });
-    });
-  } else {
-    for (std::uint32_t row = 0; row < index_->row_count(); ++row) report(row, row);
-  }
-  exchange(graph.comm(), outbox, [&](int, std::span<const Word> counts) {
-    std::for_each(counts.begin(), counts.end(), add);
-  });
-}
+Refiner::Refiner(Context& context, const TargetIndex& index)
+    : context_(context), index_(index), work_bar_(kWorkPerWalk * start_mass(context.options)) {}
 
 template <bool kWeighted>
 void Refiner::find_hits(const BitFilter visited, BlockSpace& edges, Space& space) const {
   // The lists lie all over memory, so the prefetches run ahead from one into the next.
-  const bool at_hand = index_->residence() == Residence::kMemory && index_->blocks().size() == 1;
-  const EdgeBlock all = at_hand ? index_->block(0, edges) : EdgeBlock{};
+  const bool at_hand =
+      index_.edges().residence() == Residence::kMemory && index_.edges().blocks().size() == 1;
+  const EdgeBlock all = at_hand ? index_.edges().block(0, edges) : EdgeBlock{};
   space.lines.clear();
   std::size_t most_hits = 0;
   for (const std::uint32_t row : space.rows) {
     if (row == kAbsent) continue;
-    const std::uint32_t degree = index_->degree(row);
+    const std::uint32_t degree = index_.edges().degree(row);
     most_hits += degree;
     const std::uint32_t** line = space.lines.extend((degree + kLineEdges - 1) / kLineEdges);
     for (std::uint32_t i = 0; i < degree; i += kLineEdges) {
@@ -122,8 +50,8 @@ void Refiner::find_hits(const BitFilter visited, BlockSpace& edges, Space& space
   std::uint32_t* const places = space.places.data();
   std::size_t count = 0;
   for (const std::uint32_t row : space.rows) {
-    if (row != kAbsent && index_->degree(row) > 0) {
-      const EdgeBlock block = at_hand ? all : index_->row(row, edges);
+    if (row != kAbsent && index_.edges().degree(row) > 0) {
+      const EdgeBlock block = at_hand ? all : index_.edges().row(row, edges);
       const auto test = [&, sources = block.neighbors](std::size_t edge) {
         const std::uint32_t source = sources[edge];
         hits[count] = source;
@@ -188,9 +116,8 @@ void Refiner::sum_inflows(VisitLog& log, std::span<const std::uint32_t> candidat
   Space& space = spaces_.mine();
   space.rows.clear();
   for (const std::uint32_t vertex : candidates) {
-    std::uint32_t row = vertex;
-    if (targets_) row = targets_->contains(vertex) ? targets_->number_of(vertex) : kAbsent;
-    if (row != kAbsent) prefetch_offsets(index_->arrays().offsets.data(), row);
+    const std::uint32_t row = index_.row_of(vertex);
+    if (row != kAbsent) prefetch_offsets(index_.edges().arrays().offsets.data(), row);
     space.rows.push_back(row);
   }
   const std::span<const Word> visits = log.view(shared.visits);

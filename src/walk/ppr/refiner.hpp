@@ -2,25 +2,23 @@
 // flows into it from every visited vertex. Each rank adds up the edges that it owns.
 #pragma once
 
-#include <optional>
 #include <span>
 
-#include "graphbsp/partition/sparse_bitset.hpp"
 #include "src/walk/ppr/bit_filter.hpp"
 #include "src/walk/ppr/context.hpp"
+#include "src/walk/ppr/target_index.hpp"
 
 namespace graphbsp::ppr {
 
 class Refiner {
  public:
-  /// Collective. Indexes this rank's edges by target.
-  explicit Refiner(Context& context);
+  Refiner(Context& context, const TargetIndex& index);
 
   /// False for a hub whose many in-edges would cost much and improve its count little.
   bool worth_refining(std::uint32_t slot, double mass) const {
-    return in_degrees_[slot] * mass <= work_bar_;
+    return index_.in_degrees()[slot] * mass <= work_bar_;
   }
-  void prefetch_slot(std::uint32_t slot) const { prefetch(in_degrees_.data() + slot); }
+  void prefetch_slot(std::uint32_t slot) const { prefetch(index_.in_degrees().data() + slot); }
 
   /// Writes this rank's part of the mass that flows into each candidate. Empties `visits`.
   void sum_inflows(VisitLog& visits, std::span<const std::uint32_t> candidates, Mass* inflows);
@@ -40,19 +38,12 @@ class Refiner {
     Buffer<double> out_weights;
   };
 
-  template <class A>
-  Adjacency index_by_target();
-  void count_in_degrees();
   template <bool kWeighted>
   void find_hits(BitFilter visited, BlockSpace& edges, Space& space) const;
   void tally_senders(std::span<const Word> visits, Tally& tally, Space& space) const;
 
   Context& context_;
-  /// Numbers the rows of the index. Absent where the rank's edges reach most vertices anyway.
-  std::optional<SparseBitset> targets_;
-  Adjacency own_index_;
-  const Adjacency* index_ = &own_index_;
-  Buffer<std::uint32_t> in_degrees_;
+  const TargetIndex& index_;
   double work_bar_;
   PerThread<Space> spaces_;
 };

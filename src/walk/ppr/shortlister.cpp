@@ -104,6 +104,7 @@ void Shortlister::pick(std::span<const Word> scores, std::span<const Word> exclu
     if (refiner_ != nullptr) refiner_->prefetch_slot(slot);
   }
   best.clear();
+  best.reserve(space.leaders.size());
   for (const Word leader : space.leaders) {
     const std::uint32_t vertex = vertex_of(leader);
     if (std::binary_search(excluded.begin(), excluded.end(), make_word(vertex, 0))) continue;

@@ -18,7 +18,7 @@ bool Sieve::sift(std::span<const Word> visits, std::size_t needed, Mass expected
   if (visits.size() / kWorthSifting < needed) return false;
   const int shift =
       std::max(0, static_cast<int>(std::bit_width<Word>(expected_total)) - kTotalBits);
-  buckets_.assign(std::bit_ceil(visits.size()), 0);
+  buckets_.assign(std::bit_ceil(visits.size() + 4096), 0);
   std::uint32_t* const buckets = buckets_.data();
   const std::uint32_t mask = buckets_.size() - 1;
   Mass sum = 0;

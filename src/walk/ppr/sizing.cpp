@@ -8,9 +8,11 @@
 namespace graphbsp::ppr {
 namespace {
 
-/// A cohort's walkers on one rank: enough to hide the start of each kernel, and within the cache.
-constexpr double kCohortWalkers = 32768;
-constexpr double kPushCohort = 4;
+/// A cohort's walkers on two ranks: enough to hide the start of each kernel, and within the cache.
+constexpr double kCohortWalkers = 40000;
+/// Ranking a source costs as much memory as this many walks.
+constexpr double kSourceOverhead = 512;
+constexpr double kPushCohort = 8;
 /// With edges on disk, each cohort visits each block.
 constexpr double kBlockCohortFactor = 8;
 /// Walkers pile up on hubs, so a rank is sized for this many times its even share.
@@ -47,8 +49,8 @@ Sizing::Sizing(const PprOptions& options, std::uint64_t vertices, int ranks, int
       row_bytes(options.top * (sizeof(VertexId) + sizeof(float)) + 64) {
   const bool walks = options.method == PprMethod::kWalks;
   const double affordable = memory / 2.0 / (source_bytes + 1);
-  const double ideal = (walks ? kCohortWalkers / options.walks : kPushCohort) * ranks *
-                       (by_blocks ? kBlockCohortFactor : 1);
+  const double ideal = (walks ? kCohortWalkers / (options.walks + kSourceOverhead) : kPushCohort) *
+                       std::max(1, ranks / 2) * (by_blocks ? kBlockCohortFactor : 1);
   cohort = std::min(at_least_one(std::min(ideal, affordable / threads)), kMaxCohort);
   most_admitted = at_least_one(affordable / cohort);
   // With edges on disk the logs are parked, and what a source needs is spread over its steps.

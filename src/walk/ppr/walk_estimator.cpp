@@ -135,13 +135,16 @@ class WalkEstimator final : public Estimator {
       std::erase_if(grouped_, [&](std::uint32_t source) {
         if (!groupings_[source].launched) return false;
         singles_->words.append(sources_[source].mail.words);
-        empty(sources_[source].mail.words);
+        // Younger cohorts get this memory while it is still in the cache.
+        sources_[source].mail.words = {};
+        departures_[source] = {};
         return true;
       });
       Estimator::send();
     }
     context_.post.scatter(*singles_);
-    if (!context_.sampler.at_hand()) singles_->words.shrink_to_fit();
+    if (!context_.sampler.at_hand() || singles_->words.size() < singles_->words.capacity() / 8)
+      singles_->words.shrink_to_fit();
   }
 
   Mass tally(std::size_t source, std::size_t needed, Buffer<Word>& scores) override {
@@ -237,19 +240,31 @@ class WalkEstimator final : public Estimator {
     const std::uint64_t key = ~step_keys_[source] ^ source << kStateBits;
     Workspace& space = context_.workspaces.mine();
     Buffer<Word>& arrivals = sources_[source].mail.words;
-    Buffer<Word>& picks = space.letter;
     Buffer<Word>& heavy = space.received;
-    picks.clear();
     heavy.clear();
+    Word* picks = nullptr;
+    std::uint32_t* coins = nullptr;
+    double room = 0;
+    std::size_t count = 0;
+    const double onward = onward_;
     for_each_row(groups, block, context_.graph.first_number(), [&](Word group, std::uint32_t row) {
       const double degree = block.degree(row);
-      const double mass = mass_of(group) * onward_;
+      const double mass = mass_of(group) * onward;
       const double walkers =
           std::max(mass * per_whole, std::min(mass * per_fine, grouping.allowance));
       if (!grouping.launched && walkers >= degree) {
         prefetch(block.neighbors + block.begin(row));
         heavy.push_back(group);
         return;
+      }
+      if (static_cast<std::int64_t>(count) + walkers >= room) [[unlikely]] {
+        constexpr std::size_t kSlack = 4;  // for rounding, and for picks that are not kept
+        space.letter.resize(
+            std::max<std::size_t>(space.letter.capacity(), count + walkers + 2 * kSlack));
+        space.numbers.resize(kWeighted ? space.letter.size() : 0);
+        picks = space.letter.data();
+        coins = space.numbers.data();
+        room = space.letter.size() - kSlack;
       }
       const std::uint64_t bits = mix(key + vertex_of(group) * kGoldenRatio);
       const double stride = degree / walkers;
@@ -258,21 +273,23 @@ class WalkEstimator final : public Estimator {
                               ? source << kStateBits | (bits & kStateMask)
                               : std::bit_cast<std::uint32_t>(static_cast<float>(mass / walkers));
       double position = unit_interval(bits) * stride;
-      do {  // the first pick is a coin toss, so it is made without a branch
+      const std::uint32_t begin = block.begin(row);
+      const auto pick = [&] {
         const Word fixed = Word(static_cast<std::int64_t>(std::min(degree, position) * 0x1p31))
                            << 1;
-        picks.push_back(make_word(block.begin(row) + vertex_of(fixed), low));
-        if constexpr (kWeighted) {
-          space.numbers.resize(picks.size());
-          space.numbers.back() = low_of(fixed);
-        }
-        picks.truncate(picks.end() - !(position < degree));
+        picks[count] = make_word(begin + vertex_of(fixed), low);
+        if constexpr (kWeighted) coins[count] = low_of(fixed);
+        count += position < degree;
         if (grouping.launched) low = (low & ~kStateMask) | ((low + 1) & kStateMask);
         position += stride;
+      };
+      pick();  // most groups make no more than two picks, which cost no branch
+      do {
+        pick();
       } while (position < degree);
     });
-    Word* const out = arrivals.extend(picks.size());
-    arrivals.truncate(read_targets<kWeighted>(picks, space.numbers.data(), block, out));
+    Word* const out = arrivals.extend(count);
+    arrivals.truncate(read_targets<kWeighted>({picks, count}, coins, block, out));
     for (const Word group : heavy) {
       split_evenly(block, vertex_of(group) - context_.graph.first_number(),
                    mass_of(group) * onward_, arrivals);
