@@ -46,9 +46,11 @@ class Bfs : public Job {
 
   Footprint footprint(const GraphShare& share) const override {
     // The in-edges serve the backward search, which is left out where the edges are on disk.
-    return {.fixed_bytes = share.vertices * sizeof(Visit) + push_bytes(share, 0),
-            .edge_bytes = in_edge_bytes(share) + slot_bytes(share, 0),
-            .output_bytes = result_bytes(share, 2)};
+    const LayoutBytes layout = neighbor_bytes(share, Direction::kIn);
+return {.fixed_bytes = share.vertices * sizeof(Visit) + push_bytes(share, 0),
+            .edge_bytes = layout.edges + slot_bytes(share, 0),
+.output_bytes = result_bytes(share, 2),
+.sort_bytes = layout.sorting};
   }
 
   void run(Run& run) override {

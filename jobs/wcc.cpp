@@ -130,10 +130,12 @@ class Wcc : public Job {
   }
 
   Footprint footprint(const GraphShare& share) const override {
-    const std::uint64_t per_vertex = sizeof(VertexId) + sizeof(VertexNumber);
-    return {.fixed_bytes = share.vertices * per_vertex + slot_bytes(share, sizeof(std::uint32_t)),
-            .edge_bytes = share.ranks > 1 ? in_edge_bytes(share) : 0,
-            .output_bytes = result_bytes(share, 1)};
+    const std::uint64_t per_vertex = sizeof(VertexId) + sizeof(VertexNumber) + (share.ranks > 1 ? 4 : 0);
+    const LayoutBytes layout = share.ranks > 1 ? neighbor_bytes(share, Direction::kIn) : LayoutBytes{};
+return {.fixed_bytes = share.vertices * per_vertex + pull_bytes(share, sizeof(std::uint32_t)),
+            .edge_bytes = layout.edges,
+.output_bytes = result_bytes(share, 1),
+.sort_bytes = layout.sorting};
   }
 
   void run(Run& run) override {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "graphbsp/core/parallel.hpp"
+#include "graphbsp/partition/adjacency_builder.hpp"
 #include "graphbsp/vertex/best_grades.hpp"
 
 namespace graphbsp {
@@ -37,16 +38,16 @@ std::uint64_t push_bytes(const GraphShare& share, std::uint64_t message_bytes) {
 
 std::uint64_t bucket_bytes(const GraphShare& share) { return share.vertices * 2 * sizeof(Vertex); }
 
-std::uint64_t layout_bytes(const GraphShare& share) {
-  return share.edges * (4 + raw(share.graph.weights));
+LayoutBytes tile_bytes(const GraphShare& share) {
+  return {share.edges * (4 + raw(share.graph.weights)),
+          share.edges * (share.graph.weighted() ? sizeof(WeightedArc) : sizeof(Arc))};
 }
 
-std::uint64_t in_edge_bytes(const GraphShare& share) {
-  return share.graph.undirected && share.ranks == 1 ? 0 : 4 * (share.edges + share.vertices);
-}
-
-std::uint64_t neighbor_bytes(const GraphShare& share) {
-  return in_edge_bytes(share) + (share.graph.undirected ? 0 : 4 * share.edges);
+LayoutBytes neighbor_bytes(const GraphShare& share, Direction direction) {
+  if (share.graph.undirected && share.ranks == 1) return {};
+  const bool twice = direction == Direction::kBoth && !share.graph.undirected;
+  const std::uint64_t edges = twice ? 2 * share.edges : share.edges;
+  return {4 * (edges + share.vertices), edges * sizeof(Arc)};
 }
 
 std::uint64_t grade_bytes(const GraphShare& share) {

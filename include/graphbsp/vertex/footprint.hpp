@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "graphbsp/graph/graph.hpp"
+#include "graphbsp/vertex/engine.hpp"
 
 namespace graphbsp {
 
@@ -19,13 +19,15 @@ std::uint64_t push_bytes(const GraphShare& share, std::uint64_t message_bytes);
 /// What Buckets take on top of that.
 std::uint64_t bucket_bytes(const GraphShare& share);
 
-// For Footprint::edge_bytes.
-
-/// The layout for a Spread from all vertices.
-std::uint64_t layout_bytes(const GraphShare& share);
-/// The layouts for Direction::kIn and Direction::kBoth, without weights.
-std::uint64_t in_edge_bytes(const GraphShare& share);
-std::uint64_t neighbor_bytes(const GraphShare& share);
+/// For Footprint::edge_bytes and sort_bytes.
+struct LayoutBytes {
+  std::uint64_t edges = 0;
+  std::uint64_t sorting = 0;
+};
+/// For a Spread from all vertices.
+LayoutBytes tile_bytes(const GraphShare& share);
+/// For VertexEngine::neighbors, without weights.
+LayoutBytes neighbor_bytes(const GraphShare& share, Direction direction);
 
 /// For Footprint::optional_bytes, under a rule that grades its messages.
 std::uint64_t grade_bytes(const GraphShare& share);
