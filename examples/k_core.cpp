@@ -33,7 +33,7 @@ class KCore : public Job {
   }
 
   Footprint footprint(const GraphShare& share) const override {
-    return {.fixed_bytes = 4 * share.vertices + push_bytes(share, 4) + bucket_bytes(share)};
+    return {.fixed_bytes = 4 * share.vertices + bucket_bytes(share)};
   }
 
   void run(Run& run) override {

@@ -73,6 +73,56 @@ bool may_round_away(const Graph& graph, const VertexArray<Route>& routes, double
   return gain <= 2 * std::numeric_limits<double>::epsilon() * farthest.take(graph.comm());
 }
 
+void start_at(const std::vector<Vertex>& sources, VertexArray<Route>& routes, auto& waiting) {
+  for (const Vertex source : sources) {
+    routes[source] = kAtSource;
+    waiting.add(source);
+  }
+}
+
+void delta_stepping(Run& run, const std::vector<Vertex>& sources, VertexArray<Route>& routes) {
+  const Graph& graph = run.graph();
+  double width = bucket_width(graph);
+  std::optional<std::uint64_t> regrown_from;  // the bucket; later ones then count hops
+  Buckets buckets(graph, [&](Vertex v) {
+    return regrown_from ? *regrown_from + routes[v].hops : bucket_at(routes[v].distance, width);
+  });
+  start_at(sources, routes, buckets);
+
+  VertexEngine engine(graph);
+  Relax rule{graph, routes};
+  Spread spread(engine, rule);
+  double gain = kInfinity;
+  const auto collect_gain = [&] { lower(gain, rule.narrowest_gain.take(run.comm())); };
+  State state;
+  buckets.keep_in(state.per_vertex(routes).replicated(width, regrown_from, gain));
+  state.before_save.emplace_back(collect_gain);
+  run.loop(state, [&] {
+    if (spread.from(buckets)) return true;
+    collect_gain();
+    if (regrown_from || !may_round_away(graph, routes, gain)) return false;
+    for_each_vertex(graph, [&](Vertex vertex) {
+      if (routes[vertex].distance < kInfinity) routes[vertex].hops = UINT32_MAX;
+    });
+    regrown_from = buckets.current();
+    start_at(sources, routes, buckets);
+    return true;
+  });
+}
+
+void bellman_ford(Run& run, const std::vector<Vertex>& sources, std::uint64_t hops_left,
+                  VertexArray<Route>& routes) {
+  Frontier frontier(run.graph());
+  start_at(sources, routes, frontier);
+  if (hops_left == 0) return;
+  VertexEngine engine(run.graph());
+  Relax rule{run.graph(), routes};
+  Spread spread(engine, rule);
+  State state;
+  frontier.keep_in(state.per_vertex(routes).replicated(hops_left));
+  run.loop(state, [&] { return spread.from(frontier) && --hops_left > 0; });
+}
+
 class Sssp : public Job {
  public:
   JobInfo info() const override {
@@ -91,66 +141,26 @@ class Sssp : public Job {
   }
 
   Footprint footprint(const GraphShare& share) const override {
-    return {.fixed_bytes = share.vertices * sizeof(Route) + push_bytes(share, sizeof(Route)) +
-                           bucket_bytes(share),
+    const std::uint64_t waiting =
+        max_hops_ ? push_bytes(share, sizeof(Route)) : bucket_bytes(share);
+    return {.fixed_bytes = share.vertices * sizeof(Route) + waiting,
             .output_bytes = result_bytes(share, max_hops_ ? 1 : 2),
             .optional_bytes = grade_bytes(share)};
   }
 
   void run(Run& run) override {
-    const VertexArray<Route> routes = search(run);
+    VertexArray<Route> routes(run.graph(), kUnreached);
     std::vector<Column> columns{{"distance", [&](Vertex v) { return routes[v].distance; }}};
-    if (!max_hops_) {
+    if (max_hops_) {
+      bellman_ford(run, sources_.find(run), *max_hops_, routes);
+    } else {
+      delta_stepping(run, sources_.find(run), routes);
       columns.push_back(Column("parent", [&](Vertex v) { return routes[v].parent; }).hdf5_only());
     }
     run.write(columns);
   }
 
  private:
-  VertexArray<Route> search(Run& run) const {
-    const Graph& graph = run.graph();
-    VertexEngine engine(graph);
-    VertexArray<Route> routes(graph, kUnreached);
-    double width = bucket_width(graph);
-    Buckets buckets(graph, [&](Vertex v) { return bucket_at(routes[v].distance, width); });
-    Frontier frontier(graph);
-    const std::vector<Vertex> sources = sources_.find(run);
-    const auto start = [&](auto& waiting) {
-      for (const Vertex source : sources) {
-        routes[source] = kAtSource;
-        waiting.add(source);
-      }
-    };
-    bool hop_by_hop = max_hops_.has_value();
-    hop_by_hop ? start(frontier) : start(buckets);
-    std::uint64_t hops_left = max_hops_.value_or(UINT64_MAX);
-    if (hops_left == 0) return routes;
-
-    Relax rule{graph, routes};
-    Spread by_distance(engine, rule);
-    Spread by_hops(engine, rule);
-    double gain = kInfinity;
-    const auto collect_gain = [&] { lower(gain, rule.narrowest_gain.take(run.comm())); };
-    State state;
-    state.per_vertex(routes).replicated(width, hop_by_hop, hops_left, gain);
-    state.before_save.emplace_back(collect_gain);
-    buckets.keep_in(state);
-    frontier.keep_in(state);
-    run.loop(state, [&] {
-      if (hop_by_hop) return by_hops.from(frontier) && --hops_left > 0;
-      if (by_distance.from(buckets)) return true;
-      collect_gain();
-      if (!may_round_away(graph, routes, gain)) return false;
-      for_each_vertex(graph, [&](Vertex vertex) {
-        if (routes[vertex].distance < kInfinity) routes[vertex].hops = UINT32_MAX;
-      });
-      start(frontier);
-      hop_by_hop = true;
-      return true;
-    });
-    return routes;
-  }
-
   SourceOptions sources_;
   std::optional<std::uint64_t> max_hops_;
 };

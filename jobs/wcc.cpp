@@ -13,7 +13,7 @@ namespace graphbsp {
 namespace {
 
 constexpr std::uint32_t kFirstEdges = 2;
-constexpr std::uint32_t kRowsAhead = 16;
+constexpr std::uint32_t kRowsAhead = 48;
 constexpr std::uint64_t kSampledVertices = 256;
 
 /// The components that one rank can see. Members are its slots, turned so that owned vertices come
@@ -130,12 +130,14 @@ class Wcc : public Job {
   }
 
   Footprint footprint(const GraphShare& share) const override {
-    const std::uint64_t per_vertex = sizeof(VertexId) + sizeof(VertexNumber) + (share.ranks > 1 ? 4 : 0);
-    const LayoutBytes layout = share.ranks > 1 ? neighbor_bytes(share, Direction::kIn) : LayoutBytes{};
-return {.fixed_bytes = share.vertices * per_vertex + pull_bytes(share, sizeof(std::uint32_t)),
+    const std::uint64_t per_vertex =
+        sizeof(VertexId) + sizeof(VertexNumber) + (share.ranks > 1 ? 4 : 0);
+    const LayoutBytes layout =
+        share.ranks > 1 ? neighbor_bytes(share, Direction::kIn) : LayoutBytes{};
+    return {.fixed_bytes = share.vertices * per_vertex + pull_bytes(share, sizeof(std::uint32_t)),
             .edge_bytes = layout.edges,
-.output_bytes = result_bytes(share, 1),
-.sort_bytes = layout.sorting};
+            .output_bytes = result_bytes(share, 1),
+            .sort_bytes = layout.sorting};
   }
 
   void run(Run& run) override {

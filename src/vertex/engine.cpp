@@ -120,10 +120,15 @@ template <class Place>
 Adjacency lay_out(const Graph& graph, const Ghosts& ghosts, Direction direction, bool weighted,
                   std::uint32_t rows, Place place) {
   const std::uint64_t copies = direction == Direction::kBoth ? 2 : 1;
-  const AdjacencyShape shape{.rows = rows,
-                             .expected_edges = copies * graph.facts().edges / graph.comm().size(),
-                             .weights = weighted ? graph.facts().weights : WeightWidth::kNone,
-                             .residence = graph.out_edges().residence()};
+  AdjacencyShape shape{.rows = rows,
+                       .expected_edges = copies * graph.facts().edges / graph.comm().size(),
+                       .weights = weighted ? graph.facts().weights : WeightWidth::kNone,
+                       .residence = graph.out_edges().residence()};
+  // A program that declared no footprint must not fail for a copy that the disk can hold.
+  const std::uint64_t for_values = std::uint64_t{ghosts.slot_count()} * sizeof(double);
+  if (shape.expected_edges * (4 + raw(shape.weights)) + for_values > memory::available()) {
+    shape.residence = Residence::kDisk;
+  }
   return weighted ? sort_into_rows<WeightedArc>(graph, ghosts, direction, shape, place)
                   : sort_into_rows<Arc>(graph, ghosts, direction, shape, place);
 }

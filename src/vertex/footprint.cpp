@@ -31,12 +31,14 @@ std::uint64_t pull_bytes(const GraphShare& share, std::uint64_t message_bytes) {
 }
 
 std::uint64_t push_bytes(const GraphShare& share, std::uint64_t message_bytes) {
-  // A small world's largest frontier has about half of its vertices.
-  return share.vertices / 2 * (sizeof(Vertex) + message_bytes) + share.vertices / 4 +
+  return share.vertices * (sizeof(Vertex) + message_bytes) + share.vertices / 4 +
          working_bytes(share);
 }
 
-std::uint64_t bucket_bytes(const GraphShare& share) { return share.vertices * 2 * sizeof(Vertex); }
+std::uint64_t bucket_bytes(const GraphShare& share) {
+  // A vertex waits in about two buckets at the fullest time.
+  return push_bytes(share, 0) + share.vertices * 2 * sizeof(Vertex);
+}
 
 LayoutBytes tile_bytes(const GraphShare& share) {
   return {share.edges * (4 + raw(share.graph.weights)),

@@ -98,6 +98,29 @@ TEST(Spread, PushesAndPullsWhatTheRuleSays) {
   set_thread_count(1);
 }
 
+TEST(Rows, AreFoundPastFourBillionEdges) {
+  // Two rows of a sparse file end just short of 2^32 edges; each later one has its own number.
+  constexpr std::uint64_t kFirstEdge = (std::uint64_t{1} << 32) - 4;
+  const std::vector<std::uint32_t> rows{2, 3, 4, 5, 6, 7, 8, 9};
+  const auto file = std::make_shared<File>(File::scratch());
+  file->write(4 * kFirstEdge, std::as_bytes(std::span(rows)));
+  Adjacency::Arrays arrays;
+  arrays.offsets.push_back(1U << 31);
+  for (std::size_t i = 0; i <= rows.size(); ++i) arrays.offsets.push_back(kFirstEdge + i);
+  arrays.neighbors = {file, 0, kFirstEdge + rows.size()};
+  const Adjacency edges(std::move(arrays));
+
+  const std::vector<std::uint32_t> wanted{3, 5, 6, 9};
+  std::vector<std::uint32_t> found;
+  BlockSpace space;
+  const auto note = [&](const EdgeBlock& block, std::size_t begin, std::size_t end) {
+    for (; begin < end; ++begin) found.push_back(block.neighbors_of(wanted[begin])[0]);
+  };
+  for_each_stretch(
+      edges, wanted.size(), [&](std::size_t i) { return wanted[i]; }, space, note);
+  EXPECT_EQ(found, wanted);
+}
+
 TEST(Buckets, ComeInOrderOverAnyRange) {
   const Graph graph = distribute(world(), random_edges(2, 60, 100));
   const auto bucket_of = [&](Vertex v) {

@@ -148,22 +148,16 @@ TEST_F(VertexJobs, PageRank) {
 }
 
 TEST_F(VertexJobs, SsspAndItsTree) {
+  // 2 tells 3 of its direct route, and is then overtaken by too little to show at 3, where the
+  // route through 5 now has the fewest hops. Beyond that, a sum overflows.
+  const TestEdges overtaken{{0, 2, 1 + 0x1p-52}, {0, 1, 0},    {1, 4, 0}, {4, 7, 0},
+                            {7, 2, 1},           {2, 3, 8},    {1, 5, 0}, {5, 3, 9},
+                            {3, 6, 1e308},       {6, 9, 1e308}};
   const std::vector<std::pair<TestEdges, Shape>> cases{
       {random_edges(2, 4000, 40000), {.weighted = true}},
       {random_edges(3, 500, 900), {}},
       {grid(40), {.undirected = true, .weighted = true}},
-      // 2 is overtaken by a longer route, by too little to tell at 4, where 5 has fewer hops.
-      {{{0, 2, 0.1 + 0.2},
-        {0, 1, 0.1},
-        {1, 4, 0},
-        {4, 7, 0},
-        {7, 2, 0.19999999999999998},
-        {2, 3, 8},
-        {1, 5, 0},
-        {5, 3, 8.2},
-        {3, 6, 1e308},
-        {6, 9, 1e308}},
-       {.weighted = true}}};
+      {overtaken, {.weighted = true}}};
   for (const auto& [input, shape] : cases) {
     const TestEdges edges = use(input, shape);
     run_every_way({"sssp", "--source", "0"});

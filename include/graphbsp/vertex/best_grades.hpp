@@ -10,6 +10,7 @@
 #include <bit>
 #include <cstdint>
 
+#include "graphbsp/core/prefetch.hpp"
 #include "graphbsp/vertex/vertex_array.hpp"
 
 namespace graphbsp::detail {
@@ -36,7 +37,7 @@ class BestGrades {
   }
 
   bool empty() const { return entries_.empty(); }
-  void prefetch(std::uint32_t to) const { __builtin_prefetch(&entries_[to & index_mask_]); }
+  void prefetch(std::uint32_t to) const { graphbsp::prefetch(&entries_[to & index_mask_]); }
 
   /// These two are safe from many threads.
   bool beaten(std::uint32_t to, std::uint32_t grade) {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "graphbsp/checkpoint/state.hpp"
+#include "graphbsp/core/prefetch.hpp"
 #include "graphbsp/vertex/vertex_array.hpp"
 
 namespace graphbsp {
@@ -40,7 +41,7 @@ class LocalSets {
     }
   }
 
-  void prefetch(std::uint32_t member) const { __builtin_prefetch(&parent_[member]); }
+  void prefetch(std::uint32_t member) const { graphbsp::prefetch(&parent_[member]); }
 
  private:
   std::uint32_t parent(std::uint32_t member) {

@@ -1,5 +1,6 @@
 // The layouts of a graph that vertex programs read. Each is built when it is first asked for, by
-// all ranks together, and is kept where the graph's own edges are: in memory or on disk.
+// all ranks together, and is kept in memory if the graph's own edges are and there is room, else on
+// disk.
 #pragma once
 
 #include <cstdint>

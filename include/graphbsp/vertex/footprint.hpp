@@ -16,7 +16,7 @@ std::uint64_t slot_bytes(const GraphShare& share, std::uint64_t value_bytes);
 std::uint64_t pull_bytes(const GraphShare& share, std::uint64_t message_bytes);
 /// A Frontier, and a Spread from it.
 std::uint64_t push_bytes(const GraphShare& share, std::uint64_t message_bytes);
-/// What Buckets take on top of that.
+/// Buckets, and a Spread from them.
 std::uint64_t bucket_bytes(const GraphShare& share);
 
 /// For Footprint::edge_bytes and sort_bytes.

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 
+#include "graphbsp/core/prefetch.hpp"
 #include "graphbsp/vertex/engine.hpp"
 #include "graphbsp/vertex/frontier.hpp"
 #include "graphbsp/vertex/rows.hpp"
@@ -60,7 +61,7 @@ class Pull {
   static constexpr std::size_t kWideGrain = 256;
   static constexpr std::size_t kRowsAhead = 64;
   static constexpr std::uint32_t kEdgesAPass = 4;
-  static constexpr std::uint32_t kEdgesAhead = 16;
+  static constexpr std::uint32_t kEdgesAhead = 48;
   static constexpr std::size_t kTileEdgesAhead = 256;
   /// Values that fit a core's own cache need no prefetching.
   static constexpr std::size_t kCachedBytes = kMiB;
@@ -112,7 +113,7 @@ class Pull {
       const std::size_t stop = std::min(end_of(column), end_of(column_ahead) - lead);
 #pragma GCC unroll 4
       for (; edge < stop; ++edge) {
-        __builtin_prefetch(sources_ahead + (ends[edge + lead] >> 16), 0, 0);
+        prefetch<Access::kReadOnce>(sources_ahead + (ends[edge + lead] >> 16));
         Message& target = combined[ends[edge] & 0xFFFF];
         target = Combine::combine(target, along(rule_, sources[ends[edge] >> 16], weight_of(edge)));
       }
@@ -123,12 +124,15 @@ class Pull {
     const Message* const sent = sent_.data();
     const bool cached = sent_.size() * sizeof(Message) <= kCachedBytes;
     const std::uint64_t prefetch_end = cached ? 0 : block.edge_count();
-    for (std::uint32_t row = first; row < end; ++row) { if (!wants(rule_, Vertex{row})) continue; Message combined = Combine::identity(); for (std::size_t edge = block.begin(row), last = block.end(row); edge < last; ++edge) {
+    for (std::uint32_t row = first; row < end; ++row) {
+      if (!wants(rule_, Vertex{row})) continue;
+      Message combined = Combine::identity();
+      for (std::size_t edge = block.begin(row), last = block.end(row); edge < last; ++edge) {
         if (edge + kEdgesAhead < prefetch_end) {
           const auto* ahead =
               reinterpret_cast<const char*>(sent + block.neighbors[edge + kEdgesAhead]);
           for (std::size_t at = 0; at < sizeof(Message); at += kCacheLine) {
-            __builtin_prefetch(ahead + at);
+            prefetch(ahead + at);
           }
         }
         combined =
@@ -179,7 +183,7 @@ class Pull {
     while (open_count > 0) {
       const std::size_t count = std::exchange(open_count, 0);
       for (std::size_t i = 0; i < count; ++i) {
-        __builtin_prefetch(sources + open[std::min(i + kRowsAhead, count - 1)].edge);
+        prefetch(sources + open[std::min(i + kRowsAhead, count - 1)].edge);
         const auto [row, edge, last_edge] = open[i];
         const std::uint32_t more = last_edge - edge;
         std::uint32_t hits = 0;

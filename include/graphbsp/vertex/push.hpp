@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "graphbsp/comm/exchange.hpp"
+#include "graphbsp/core/prefetch.hpp"
 #include "graphbsp/vertex/best_grades.hpp"
 #include "graphbsp/vertex/frontier.hpp"
 #include "graphbsp/vertex/rows.hpp"
@@ -38,11 +39,11 @@ class Push {
     if constexpr (GradesMessages<Rule>) {
       if (!std::exchange(started_, true)) best_ = BestGrades(graph_);
     }
-    load(set);
+    load(set, drain);
     for (bool more = true; more;) {
       while (sending() && outgoing() < kRoundOffers) {
         send_some(set);
-        if (drain && !sending()) load(set);
+        if (drain && !sending()) load(set, drain);
       }
       if (graph_.comm().size() == 1) return;
       const auto receive = [&](int, std::span<const Offer> offers) { accept(offers, set); };
@@ -54,13 +55,14 @@ class Push {
  private:
   static constexpr std::size_t kBatch = 512;
   static constexpr std::size_t kRoundOffers = 1 << 15;
+  static constexpr std::size_t kSliceSenders = 1 << 16;
   static constexpr std::size_t kTaskEdges = 4096;
-static constexpr std::size_t kTaskSenders = 1024;
+  static constexpr std::size_t kTaskSenders = 1024;
   /// Below this, starting threads and moving cache lines between them costs more than it saves.
   static constexpr std::size_t kParallelEdges = 16384;
   static constexpr std::size_t kRowsAhead = 16;
-/// Rows are expanded this many edges at a time, so that the end of a short one is predictable.
-static constexpr std::size_t kStride = 4;
+  /// Rows are expanded this many edges at a time, so that the end of a short one is predictable.
+  static constexpr std::size_t kStride = 4;
 
   struct Offer {
     Message message;
@@ -83,10 +85,15 @@ static constexpr std::size_t kStride = 4;
     return most;
   }
 
-  /// Every `send` is called before any `receive`.
+  /// Every `send` is called before any `receive`, unless the senders may go `in_slices`.
   template <class Set>
-  void load(Set& set) {
-    set.take(senders_, at_hand(graph_.out_edges()) ? Order::kAny : Order::kRising);
+  void load(Set& set, bool in_slices) {
+    if (waiting_.empty()) {
+      set.take(taken_, at_hand(graph_.out_edges()) ? Order::kAny : Order::kRising);
+      waiting_ = taken_;
+    }
+    senders_ = waiting_.first(std::min(waiting_.size(), in_slices ? kSliceSenders : SIZE_MAX));
+    waiting_ = waiting_.subspan(senders_.size());
     next_sender_ = 0;
     if constexpr (!SendsOwnNumber<Rule>) messages_.resize(senders_.size());
     std::atomic<std::uint64_t> edges = 0;
@@ -138,7 +145,8 @@ static constexpr std::size_t kStride = 4;
           prefetch_row(block, row_at(i));
         }
         std::size_t filled = in_batch;
-for (std::size_t i = begin; i < end; ++i) { if (i + kRowsAhead < end) prefetch_row(block, row_at(i + kRowsAhead));
+        for (std::size_t i = begin; i < end; ++i) {
+          if (i + kRowsAhead < end) prefetch_row(block, row_at(i + kRowsAhead));
           const Message message = message_of(first + i);
           const std::uint32_t* const targets = block.neighbors;
           const std::size_t last = block.end(row_at(i));
@@ -149,8 +157,10 @@ for (std::size_t i = begin; i < end; ++i) { if (i + kRowsAhead < end) prefetch_r
               const std::size_t at = edge + std::min(j, left - 1);
               batch[filled + j] = {along(rule_, message, weight_of(at)), targets[at]};
             }
-            filled += std::min(left, kStride); } }
-in_batch = filled;
+            filled += std::min(left, kStride);
+          }
+        }
+        in_batch = filled;
       });
     };
     for_each_stretch(graph_.out_edges(), count, row_at, worker.edges, expand_rows);
@@ -165,13 +175,12 @@ in_batch = filled;
     }
   }
 
-  // GCC drops a call that does nothing but prefetch.
-  [[gnu::always_inline]] static void prefetch_row(const EdgeBlock& block, std::uint32_t row) {
+  static void prefetch_row(const EdgeBlock& block, std::uint32_t row) {
     for (const std::uint32_t edge : {block.begin(row), block.end(row)}) {
-      __builtin_prefetch(block.neighbors + edge);
+      prefetch(block.neighbors + edge);
       if constexpr (UsesWeights<Rule>) {
-        if (block.narrow_weights != nullptr) __builtin_prefetch(block.narrow_weights + edge);
-        if (block.wide_weights != nullptr) __builtin_prefetch(block.wide_weights + edge);
+        if (block.narrow_weights != nullptr) prefetch(block.narrow_weights + edge);
+        if (block.wide_weights != nullptr) prefetch(block.wide_weights + edge);
       }
     }
   }
@@ -233,9 +242,12 @@ in_batch = filled;
   template <class Set>
   void apply(std::span<const Offer> offers, Set& set) {
     std::array<Vertex, kBatch> woken;
-std::size_t count = 0;
-for (const Offer& offer : offers) { woken[count] = Vertex{offer.to}; count += rule_.receive(Vertex{offer.to}, offer.message); }
-for (std::size_t i = 0; i < count; ++i) set.add(woken[i]);
+    std::size_t count = 0;
+    for (const Offer& offer : offers) {
+      woken[count] = Vertex{offer.to};
+      count += rule_.receive(Vertex{offer.to}, offer.message);
+    }
+    for (std::size_t i = 0; i < count; ++i) set.add(woken[i]);
   }
 
   /// A thread owns runs of 512 slots, and so whole cache lines of a Bitset.
@@ -284,8 +296,10 @@ for (std::size_t i = 0; i < count; ++i) set.add(woken[i]);
 
   const Graph& graph_;
   Rule& rule_;
-  Buffer<Vertex> senders_;
-  Buffer<Message> messages_;  // beside senders_
+  Buffer<Vertex> taken_;
+  std::span<const Vertex> senders_;  // of taken_, those at work
+  std::span<const Vertex> waiting_;  // and those after them
+  Buffer<Message> messages_;         // beside senders_
   std::atomic<std::size_t> next_sender_ = 0;
   std::size_t task_senders_ = 1;
   bool threaded_ = false;

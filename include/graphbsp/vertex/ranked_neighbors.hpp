@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "graphbsp/core/prefetch.hpp"
 #include "graphbsp/vertex/engine.hpp"
 #include "graphbsp/vertex/vertex_array.hpp"
 
@@ -46,16 +47,16 @@ class RankedNeighbors {
   const RankedList& operator[](Vertex vertex) const { return lists_[vertex]; }
 
   /// Fetches the lists of the vertices in the next list, and where those of the one after it are.
-  [[gnu::always_inline]] void prefetch_neighbors(std::span<const RankedList> upcoming) const {
+  void prefetch_neighbors(std::span<const RankedList> upcoming) const {
     if (upcoming.size() < 2) return;
     for (const Link& link : upcoming[1].links()) {
-      if (graph_.owns(link.vertex)) __builtin_prefetch(&lists_[graph_.local(link.vertex)]);
+      if (graph_.owns(link.vertex)) prefetch(&lists_[graph_.local(link.vertex)]);
     }
     for (const Link& link : upcoming[0].links()) {
       if (!graph_.owns(link.vertex)) continue;
       const Link* const header = lists_[graph_.local(link.vertex)].header();
       for (std::size_t line = 0; line < 3; ++line) {
-        __builtin_prefetch(header + line * kCacheLine / sizeof(Link));
+        prefetch(header + line * kCacheLine / sizeof(Link));
       }
     }
   }
