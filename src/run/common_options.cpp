@@ -123,10 +123,10 @@ void CommandLine::declare_output() {
                ? "An HDF5 file (default GRAPH." + info_.name + ".h5)"
                : "HDF5 for .h5 and .hdf5, else TSV; - prints (default GRAPH." + info_.name + ".h5)")
       .shown_as("FILE");
+  settings.output.format = ResultFormat::kHdf5;
   if (info_.shape == ResultShape::kOwnFile) return;
   std::vector<std::string> formats{"hdf5", "tsv"};
   if (info_.shape == ResultShape::kRankings) formats.emplace_back("drunkardmob");
-  settings.output.format = ResultFormat::kHdf5;
   options.add_choice("--output-format", settings.output.format, formats,
                      "Whatever the output's name says");
   if (info_.shape == ResultShape::kPerVertex) return;
@@ -186,9 +186,10 @@ void CommandLine::settle_output() {
   if (output.path.empty()) {
     constexpr std::array kEndings{"h5", "tsv", "bin"};
     const Part part = settings.part;
-    output.path = fmt::format("{}.{}{}.{}", stem_of(graph.files[0]), info_.name,
-                              part.count > 1 ? fmt::format(".{}-of-{}", part.index, part.count) : "",
-                              kEndings[raw(output.format)]);
+    output.path =
+        fmt::format("{}.{}{}.{}", stem_of(graph.files[0]), info_.name,
+                    part.count > 1 ? fmt::format(".{}-of-{}", part.index, part.count) : "",
+                    kEndings[raw(output.format)]);
     output.overwrite = false;
   } else if (own_file || !options.given("--output-format")) {
     output.format = format_for(output.path);

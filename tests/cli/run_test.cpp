@@ -159,6 +159,8 @@ TEST_F(Output, NeverReplacesAnInputOrADefaultName) {
         "-g g.txt --list list.txt -o list.txt"}) {
     expect_error(probe(std::string("vertices ") + arguments), 2, "is an input");
   }
+  succeed(words("partition -g parts/"));
+  EXPECT_EQ(result("parts.partition.h5").text("job"), "partition");
   probe_well("vertices -g tiny.txt");
   const std::string first = read("tiny.probe.h5");
   expect_error(probe("vertices -g tiny.txt", 2), 2, "tiny.probe.h5 exists");

@@ -110,10 +110,22 @@ void OutputFile::write(std::uint64_t offset, std::span<const std::byte> bytes) {
     throw failure("cannot write {}: {}", destination_.path.string(), std::strerror(errno));
   }
   if (checksummed_) checksum_ += checksum_at(offset, bytes);
-  // The disk starts now, beside the computing, and leaves little for the final sync.
-  constexpr std::size_t kWorthStarting = 64 << 10;
-  if (bytes.size() < kWorthStarting) return;
-  sync_file_range(file_->descriptor(), offset, bytes.size(), SYNC_FILE_RANGE_WRITE);
+  write_behind({offset, bytes.size()});
+}
+
+// The disk starts at once, beside the computing, and leaves little for the final sync. What it has
+// taken leaves the page cache, so that a long result reuses a few pages and displaces nothing.
+void OutputFile::write_behind(Extent written) {
+  constexpr std::uint64_t kWorthStarting = 64 << 10;
+  constexpr std::uint64_t kCachedBytes = 128 << 20;
+  if (written.bytes < kWorthStarting) return;
+  const int descriptor = file_->descriptor();
+  sync_file_range(descriptor, written.offset, written.bytes, SYNC_FILE_RANGE_WRITE);
+  cached_.push_back(written);
+  for (cached_bytes_ += written.bytes; cached_bytes_ > kCachedBytes; cached_.pop_front()) {
+    posix_fadvise(descriptor, cached_.front().offset, cached_.front().bytes, POSIX_FADV_DONTNEED);
+    cached_bytes_ -= cached_.front().bytes;
+  }
 }
 
 void OutputFile::write_next(std::span<const std::byte> bytes) {

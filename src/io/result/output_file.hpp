@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <filesystem>
 #include <functional>
 #include <optional>
@@ -46,6 +47,12 @@ class OutputFile {
   void commit(const std::function<void()>& complete = {});
 
  private:
+  struct Extent {
+    std::uint64_t offset;
+    std::uint64_t bytes;
+  };
+
+  void write_behind(Extent written);
   void claim_temporary();
   void publish();
 
@@ -56,6 +63,8 @@ class OutputFile {
   std::filesystem::path working_;
   std::optional<File> file_;
   int stream_ = -1;
+  std::deque<Extent> cached_;
+  std::uint64_t cached_bytes_ = 0;
   bool checksummed_ = false;
   std::uint64_t checksum_ = 0;
 };
