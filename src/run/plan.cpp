@@ -36,13 +36,15 @@ Plan make_plan(const GraphShare& share, const Footprint& footprint, EdgePlace wi
 
   const std::uint64_t held = resident ? edge_bytes : 0;
   const std::uint64_t loading = graph_bytes + std::max(held, std::min(sort_bytes, budget / 2));
-  const std::uint64_t computing =
-      job_bytes + held + (resident ? footprint.edge_bytes : 0) + footprint.optional_bytes + footprint.sort_bytes;
+  const std::uint64_t computing = job_bytes + held + (resident ? footprint.edge_bytes : 0) +
+                                  footprint.optional_bytes + footprint.sort_bytes;
   plan.peak_bytes = std::min(std::max(loading, computing), std::max(budget, plan.least_bytes)) +
                     memory::resident() - std::min(memory::resident(), memory::in_use());
   plan.scratch_bytes = sort_bytes - std::min(sort_bytes, budget / 2);
   if (computing > budget) plan.scratch_bytes = std::max(plan.scratch_bytes, footprint.sort_bytes);
-if (!resident) plan.scratch_bytes += (prepared ? 0 : edge_bytes) + footprint.edge_bytes;
+  if (!resident)
+    plan.scratch_bytes +=
+        (prepared ? 0 : edge_bytes) + footprint.edge_bytes + footprint.parked_bytes;
   return plan;
 }
 

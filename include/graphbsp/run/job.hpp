@@ -36,8 +36,10 @@ struct Footprint {
   std::uint64_t output_bytes = 0;
   /// What it takes on top where there is room, for larger batches.
   std::uint64_t optional_bytes = 0;
-/// Edges that wait to be sorted into its layouts: in memory where there is room, else in scratch.
-std::uint64_t sort_bytes = 0;
+  /// Edges that wait to be sorted into its layouts: in memory where there is room, else in scratch.
+  std::uint64_t sort_bytes = 0;
+  /// What else it keeps in scratch when the edges are on disk.
+  std::uint64_t parked_bytes = 0;
 };
 
 class Job {

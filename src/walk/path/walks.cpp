@@ -87,8 +87,8 @@ Footprint walk_footprint(const GraphShare& share, const WalkOptions& options, bo
   total.fixed_bytes += share.vertices * (share.wide_ids ? 12 : 8) * (reversed && goes_in ? 2 : 1);
   total.fixed_bytes +=
       options.sources.bytes(share) + kCachedBytes + 2 * bytes_per_walk(options.length);
-  total.optional_bytes =
-      reversed ? share.edges * sizeof(std::uint64_t) : kCachedBytes * thread_count();
+  total.sort_bytes = reversed ? share.edges * sizeof(std::uint64_t) : 0;
+  total.optional_bytes = kCachedBytes * (thread_count() - 1);
   total.output_bytes = options.sources.expected_count(share) * static_cast<double>(options.walks) *
                        options.length * sizeof(VertexId);
   return total;

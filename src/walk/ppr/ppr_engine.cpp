@@ -68,13 +68,13 @@ Footprint PprEngine::footprint(const GraphShare& share, const PprOptions& option
       const std::uint64_t rows = std::min(share.graph.vertices, share.edges);
       total.fixed_bytes += rows * sizeof(std::uint32_t);
       total.edge_bytes += share.edges * (sizeof(std::uint32_t) + raw(share.graph.weights));
-      total.optional_bytes += arc_bytes(share);
+      total.sort_bytes = arc_bytes(share);
     }
   }
   if (options.normalize != Normalize::kNone && !share.graph.undirected) {
     total.fixed_bytes += share.vertices * sizeof(std::uint32_t);
     total.edge_bytes += share.edges * (sizeof(std::uint32_t) + raw(share.graph.weights));
-    total.optional_bytes = arc_bytes(share);
+    total.sort_bytes = arc_bytes(share);
   }
   if (options.normalize != Normalize::kNone || options.eligible) {
     total.fixed_bytes += share.vertices * sizeof(float);
@@ -83,12 +83,21 @@ Footprint PprEngine::footprint(const GraphShare& share, const PprOptions& option
     const std::uint64_t narrowest = ExactPpr::fixed_bytes(share, 1);
     total.fixed_bytes += narrowest + 2 * share.vertices * sizeof(ppr::Word);
     total.edge_bytes += share.edges * ExactPpr::bytes_per_edge(share);
+    total.sort_bytes = arc_bytes(share);
     total.optional_bytes = ExactPpr::fixed_bytes(share, ExactPpr::kMaxBatch) - narrowest;
   }
-  const ppr::Sizing sizing(options, share.graph.vertices, share.ranks, thread_count(), false,
-                           memory::budget());
+  const auto sizing_with = [&](bool by_blocks) {
+    return ppr::Sizing(options, share.graph.vertices, share.ranks, thread_count(), by_blocks,
+                       memory::budget() - std::min(memory::budget(), total.fixed_bytes));
+  };
+  const ppr::Sizing sizing = sizing_with(false);
+  const std::uint64_t most_rows = rows > 0 ? rows : sizing.most_rows;
+  total.parked_bytes =
+      options.method == PprMethod::kWalks ? sizing_with(true).log_bytes(most_rows) : 0;
   total.fixed_bytes += kLeastWorkingBytes + sizing.source_bytes + sizing.row_bytes;
-  total.optional_bytes = std::max(total.optional_bytes, sizing.expected_bytes);
+  // The sorting is over before the work begins.
+  total.optional_bytes += sizing.working_bytes(most_rows);
+  total.optional_bytes -= std::min(total.optional_bytes, total.sort_bytes);
   total.output_bytes = std::min(1e19, rows * (sizeof(VertexId) + 12.0 * options.top));
   return total;
 }

@@ -19,6 +19,8 @@ constexpr double kBlockCohortFactor = 8;
 constexpr double kSkew = 8;
 /// The longest of a cohort's walks, in mean lengths.
 constexpr double kLifetime = 12;
+/// Of the most that a source can take, as groups save about half of the visits.
+constexpr double kUsualShare = 0.45;
 constexpr std::size_t kMaxRows = 1 << 20;
 constexpr std::size_t kMaxRowBytes = 48 * kMiB;  // a rank's share of a window
 
@@ -64,11 +66,20 @@ Sizing::Sizing(const PprOptions& options, std::uint64_t vertices, int ranks, int
   constexpr std::size_t kFullSupersteps = 128;
   fewest_rows = std::min(most_rows, kFullSupersteps * first_admitted * cohort);
 
-  const double lifetime = ranks == 1 ? 1 : walks ? kLifetime / options.restart : kLifetime;
-  const double live =
-      by_blocks ? most_admitted : std::min<double>(most_live, first_admitted * lifetime);
-  expected_bytes = live * cohort * bytes_for_source(options, vertices) / 2 / ranks +
-                   most_rows / ranks * row_bytes;
+  const double lifetime = ranks == 1 && !by_blocks ? 1
+                          : walks                  ? kLifetime / options.restart
+                                                   : kLifetime;
+  ranks_ = ranks;
+  usual_source_bytes_ = kUsualShare * bytes_for_source(options, vertices);
+  usually_live_ = std::min<double>(most_live, first_admitted * lifetime) * cohort;
+}
+
+std::uint64_t Sizing::log_bytes(std::uint64_t rows) const {
+  return std::min<double>(rows, usually_live_) * usual_source_bytes_ / ranks_;
+}
+
+std::uint64_t Sizing::working_bytes(std::uint64_t rows) const {
+  return log_bytes(rows) + std::min(rows, most_rows) / ranks_ * row_bytes;
 }
 
 }  // namespace graphbsp::ppr

@@ -13,6 +13,10 @@ struct Sizing {
   Sizing(const PprOptions& options, std::uint64_t vertices, int ranks, int threads, bool by_blocks,
          std::uint64_t memory);
 
+  /// What a rank usually holds for a run of so many rows: of the sources under way, and in all.
+  std::uint64_t log_bytes(std::uint64_t rows) const;
+  std::uint64_t working_bytes(std::uint64_t rows) const;
+
   std::uint64_t source_bytes;  // on one rank, at the worst
   std::uint64_t row_bytes;
   std::size_t cohort;          // sources
@@ -21,7 +25,11 @@ struct Sizing {
   std::size_t most_live;       // cohorts
   std::size_t fewest_rows;     // of a window
   std::size_t most_rows;
-  std::uint64_t expected_bytes;  // in all
+
+ private:
+  int ranks_;
+  double usual_source_bytes_;  // on all ranks together
+  double usually_live_;        // sources
 };
 
 }  // namespace graphbsp::ppr

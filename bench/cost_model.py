@@ -1,0 +1,101 @@
+"""The cost model of docs/cost-model.md: checks it against a run's counters, or projects it."""
+
+from __future__ import annotations
+
+import argparse
+import math
+import re
+import tempfile
+from pathlib import Path
+
+import h5py
+
+from measure import Layout, run_job, timed
+
+WALKS, TOP, RESTART, CANDIDATES = 4000, 100, 0.15, 200
+HOPS = 0.46 * WALKS / RESTART  # what groups leave of the independent walks' hops
+SENDERS = 15  # a candidate's visited in-neighbours
+COHORT = 8.9  # sources that set out in a superstep, for each pair of ranks
+FULL_SUPERSTEPS = 128  # of the first window; each later one has twice the rows
+MOST_ROWS = 2**20
+UNITS = {"MiB": 1, "GiB": 1024}
+
+
+def ppr_bytes(ranks: int, refined: bool) -> float:
+    """Sent for one source, by all ranks together."""
+    remote = 1 - 1 / ranks
+    walkers = 8 * HOPS * remote + 8 * min(2.5 * ranks**2, HOPS / 5)
+    even = (CANDIDATES if refined else TOP) / ranks
+    offers = (ranks - 1) * (24 + 16 * math.ceil(even + 3 * math.sqrt(even)))
+    inflows = 8 * CANDIDATES * -math.expm1(-SENDERS / ranks)
+    refining = (ranks - 1) * (4 * CANDIDATES + 56 + inflows) if refined else 0
+    return walkers + offers + refining + (12 * TOP + 16) * remote
+
+
+def ppr_supersteps(ranks: int, sources: int) -> float:
+    admitted = min(int(COHORT * max(1, ranks // 2)), 4096)
+    steps, window = 0.0, FULL_SUPERSTEPS * admitted
+    while sources > 0:
+        rows = min(window, sources, MOST_ROWS)
+        steps += rows / admitted + math.log(WALKS * min(rows, 4 * admitted)) / -math.log(1 - RESTART) + 7
+        sources, window = sources - rows, 2 * window
+    return steps
+
+
+def pagerank_bytes(ranks: int, graph: Path) -> float:
+    """Sent in one iteration: a value to each other rank that has one of the vertex's targets."""
+    with h5py.File(graph) as prepared:
+        return float(8 * (ranks - 1) * (1 - (1 - 1 / ranks) ** prepared["degree"][:]).sum())
+
+
+def planned_mib(program: Path, arguments: list[str], ranks: int) -> float:
+    plan = timed([str(program), *arguments, "--dry-run", "--ranks", str(ranks), "--threads", "1"])
+    amount, unit = re.findall(r"memory a rank +([\d.]+) (\w+)", plan.log)[0]
+    return float(amount) * UNITS[unit]
+
+
+def check(program: Path, graph: Path, all_ranks: list[int], sources: int) -> None:
+    print("| Ranks | `ppr` KB a source | Unrefined | Supersteps | MiB a rank | `pagerank` MB |")
+    print("|---" * 6 + "|")
+    ppr = ["ppr", "--graph", str(graph), "--num-sources", str(sources)]
+    pagerank = ["pagerank", "--graph", str(graph), "--iterations", "3"]
+    with tempfile.TemporaryDirectory() as folder:
+        for ranks in all_ranks:
+            refined, plain, vertex = (
+                run_job(Layout(ranks, 1).command(program, job), Path(folder) / "result.h5").facts
+                for job in (ppr, [*ppr, "--no-refine"], pagerank)
+            )
+            cells = [
+                (refined["step_bytes_sent"].sum() / sources / 1e3, ppr_bytes(ranks, True) / 1e3),
+                (plain["step_bytes_sent"].sum() / sources / 1e3, ppr_bytes(ranks, False) / 1e3),
+                (refined["supersteps"], ppr_supersteps(ranks, sources)),
+                (refined["peak_bytes_max"] / 2**20, planned_mib(program, ppr, ranks)),
+                (vertex["step_bytes_sent"][-1] / 1e6, pagerank_bytes(ranks, graph) / 1e6),
+            ]
+            print(f"| {ranks} |", *(f"{seen:.3g} ({model:.3g}) |" for seen, model in cells))
+
+
+def project(all_ranks: list[int], sources: int) -> None:
+    for ranks in all_ranks:
+        refined, plain = (ppr_bytes(ranks, r) * sources / ranks / 1e9 for r in (True, False))
+        print(
+            f"{ranks} ranks: {refined:.0f} GB sent by each ({plain:.0f} unrefined), "
+            f"{ppr_supersteps(ranks, sources):,.0f} supersteps"
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--graph", type=Path, help="a prepared graph; without one, only project")
+    parser.add_argument("--ranks", type=int, nargs="+", default=[2, 4, 8, 16, 32, 64])
+    parser.add_argument("--sources", type=int, default=1000)
+    parser.add_argument("--program", type=Path, default=Path("build/graphbsp"))
+    arguments = parser.parse_args()
+    if arguments.graph:
+        check(arguments.program, arguments.graph, arguments.ranks, arguments.sources)
+    else:
+        project(arguments.ranks, arguments.sources)
+
+
+if __name__ == "__main__":
+    main()
