@@ -60,6 +60,7 @@ TEST(VertexLists, OfNames) {
   const Graph graph = graph_of("Paris\tParis, Texas\nRoute 66\tname\nParis\tRoute\n");
   EXPECT_THAT(list(graph, "Route 66\nParis, Texas\n"), ElementsAre(3, 1));
   EXPECT_THAT(list(graph, "city,size\n\"Paris, Texas\",1\nParis,2\n"), ElementsAre(1, 0));
+  EXPECT_THAT(list(graph, "Route 66,\nParis,\n"), ElementsAre(3, 0));
   EXPECT_THAT(list(graph, "Route 0.5\nParis 2\n"), ElementsAre(2, 0));
   EXPECT_THAT(list(graph, "vertex\nParis\nRoute\n"), ElementsAre(0, 2));
   EXPECT_THAT(list(graph, "name\nParis\n"), ElementsAre(4, 0));
@@ -76,7 +77,8 @@ TEST(VertexLists, KnowSides) {
 
 TEST(SeedSets, GroupTheirMembers) {
   const Graph graph = graph_of("1 2\n2 3\n");
-  for (const char* text : {"z 3 0.5\na 1\nz 2 2\n", "set;vertex;weight\nz;3;0,5\na;1;\nz;2;2\n"}) {
+  for (const char* text : {"z 3 0.5\na 1\nz 2 2\n", "set;vertex;weight\nz;3;0,5\na;1;\nz;2;2\n",
+                           "weight,gene,set\n0.5,3,z\n1,1,a\n2,2,z\n"}) {
     const SeedSets sets = read_seed_sets(graph, shared_file("sets", text));
     ASSERT_EQ(sets.names.size(), 2);
     EXPECT_EQ(sets.names[0], "z");

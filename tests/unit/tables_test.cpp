@@ -130,6 +130,7 @@ TEST(Tables, BadWeightsMatterOnlyWhereUsed) {
 
 TEST(Tables, WhatIsWrongOrAmbiguousGetsAMessage) {
   expect_refused("1 2\n2 x\n3 4\n", {"line 2", "'x'", "--names"});
+  expect_refused("1,2\n#N/A,3\n3,4\n", {"line 2", "#N/A"});
   expect_refused("1 2\nfoo bar\n", {"line 2", "--names"});
   expect_refused("1 2x\n2 3\n3 4\n", {"line 1", "--header"});
   expect_refused("from,to\nfoo,bar\n1,2\n2,3\n3,4\n", {"line 2"});

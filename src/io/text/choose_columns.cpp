@@ -14,8 +14,8 @@ namespace {
 constexpr std::size_t kMaxColumn = 1 << 20;
 
 std::string listed(const Row& header) {
-  std::vector<std::string> headings;
-  for (const std::string_view cell : header.cells) headings.push_back(shown(cell));
+  std::vector<std::string> headings(header.cells.size());
+  std::transform(header.cells.begin(), header.cells.end(), headings.begin(), shown);
   return fmt::to_string(fmt::join(headings, ", "));
 }
 
@@ -130,6 +130,25 @@ std::optional<std::size_t> numbered_column(const std::string& entry) {
   const std::optional<VertexId> number = try_id(entry);
   if (!number || raw(*number) < 1 || raw(*number) > std::int64_t{kMaxColumn}) return std::nullopt;
   return raw(*number) - 1;
+}
+
+Columns choose_seed_columns(const std::optional<Row>& header) {
+  if (!header) return {{0, 1}, 2};
+  Columns columns;
+  std::vector<std::size_t> others;
+  for (std::size_t column = has_row_labels(*header) ? 1 : 0; others.size() < 3; ++column) {
+    const Heading heading = classify_heading((*header)[column]);
+    if (!columns.weight && (heading == Heading::kWeight || heading == Heading::kMeasure)) {
+      columns.weight = column;
+    } else {
+      others.push_back(column);
+    }
+  }
+  const auto names_sets = [&](std::size_t column) {
+    return boost::icontains((*header)[column], "set");
+  };
+  if (names_sets(others[1]) && !names_sets(others[0])) std::swap(others[0], others[1]);
+  return {{others[0], others[1]}, columns.weight.value_or(others[2])};
 }
 
 Columns choose_columns(const std::string& file, const std::optional<Row>& header,

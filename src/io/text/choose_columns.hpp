@@ -27,6 +27,9 @@ struct Columns {
   bool weight_unclear = false;
 };
 
+/// The set and the vertex as the two ends.
+Columns choose_seed_columns(const std::optional<Row>& header);
+
 Columns choose_columns(const std::string& file, const std::optional<Row>& header,
                        std::span<const Row> body, const std::vector<std::string>& asked);
 

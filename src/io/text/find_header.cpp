@@ -183,16 +183,15 @@ class Finder {
     for (std::size_t i = 0; i < limit_ && i + 1 < rows_.size(); ++i) {
       const Row& row = rows_[i];
       const bool odd = is_misshapen(row) || (row.width != width_ && separator_ != kBlanks);
-      if (numeric_ && limit_ < rows_.size() && has_gap(i, limit_) && (odd || is_word(row[0])) &&
-          !looks_numeric(row[0])) {
+      const bool set_off =
+          numeric_ ? has_gap(i, limit_) && !looks_numeric(row[0]) && (odd || is_word(row[0]))
+                   : has_gap(i, i + 1) && is_misshapen(row);
+      const bool prose = numeric_ ? odd && is_word(row[0]) && !looks_numeric(row[1])
+                                  : row.width == 1 && width_ > 1 && separator_ != kBlanks;
+      if (set_off || (prose && titles == i)) {
         titles = i + 1;
-      } else if (numeric_ ? odd && is_word(row[0]) && !looks_numeric(row[1])
-                          : (row.width == 1 && width_ > 1 && separator_ != kBlanks)) {
-        if (titles == i) ++titles;
       } else if (!odd) {
         break;
-      } else if (!numeric_ && is_misshapen(row) && has_gap(i, i + 1)) {
-        titles = i + 1;
       }
     }
     return titles;

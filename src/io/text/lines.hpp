@@ -100,9 +100,18 @@ inline std::string_view without_mark(std::string_view line) {
 
 inline std::string_view content_of(std::string_view line) { return trimmed(without_mark(line)); }
 
+/// Such a cell at the start of a row must not hide the row.
+inline bool begins_with_spreadsheet_error(std::string_view content) {
+  for (const char* error : {"#N/A", "#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"}) {
+    if (content.starts_with(error)) return true;
+  }
+  return false;
+}
+
 /// A code fence is what is left of copying a table from a page.
 inline bool is_comment(std::string_view content) {
-  return content.starts_with('#') || content.starts_with('%') || content.starts_with("```");
+  if (content.starts_with('#')) return !begins_with_spreadsheet_error(content);
+  return content.starts_with('%') || content.starts_with("```");
 }
 
 }  // namespace graphbsp

@@ -81,7 +81,9 @@ struct Fit {
 Fit fit_of(const Sample& sample, char separator) {
   Fit fit{separator};
   std::vector<Row> rows = split_rows(sample, separator);
-  std::erase_if(rows, [](const Row& row) { return row.cells.size() < 2; });
+  // A tab at the end of a line is more often a slip than an empty column.
+  std::erase_if(
+      rows, [&](const Row& row) { return (separator == '\t' ? row.cells.size() : row.width) < 2; });
   fit.split = rows.size();
   const std::size_t width = usual_width(rows);
   for (const Row& row : rows) {

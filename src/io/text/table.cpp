@@ -144,10 +144,10 @@ class Inspector {
   void choose() {
     Columns columns;
     const Table* const first = request_.first_part;
-    if (request_.kind != TableKind::kEdges) {
-      const std::size_t skipped = top_.header && has_row_labels(*top_.header) ? 1 : 0;
-      columns.ends = {skipped, request_.kind == TableKind::kList ? kNoColumn : skipped + 1};
-      if (request_.kind == TableKind::kSeedSets) columns.weight = skipped + 2;
+    if (request_.kind == TableKind::kList) {
+      columns.ends = {top_.header && has_row_labels(*top_.header) ? 1U : 0U, kNoColumn};
+    } else if (request_.kind == TableKind::kSeedSets) {
+      columns = choose_seed_columns(top_.header);
     } else if (first != nullptr && !top_.header && !first->header.empty()) {
       columns = {{first->layout.keys[0], first->layout.keys[1]},
                  first->weight_column,
