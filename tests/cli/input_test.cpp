@@ -68,6 +68,8 @@ TEST(Input, LimitsHoldUnderAMemoryCap) {
   const Words capped = Words{"partition", "-o", "out.h5", "--memory", "400M", "--graph"};
   folder.write("huge.gr", "p tw 4000000000 1\n1 2\n");
   expect_refused(folder.graphbsp(capped + Words{"huge.gr"}), "declares 4000000000 vertices");
+  folder.write("huge.zst", "\x28\xB5\x2F\xFD\xA0\x35\x2C\x61\x74\x74");  // a window of 1.8 GiB
+  expect_refused(folder.graphbsp(capped + Words{"huge.zst"}), "--memory to unpack");
   const Words endless_line{"sh", "-c", "(echo 1 2; yes '3 ' | tr -d '\\n') | \"$@\"", "sh",
                            built("graphbsp")};
   for (const std::string format : {"edgelist", "neighbors"}) {

@@ -59,6 +59,7 @@ void read(std::string_view file, const GraphOptions& options, bool as_list) {
 
 void read_as_one_of(std::span<const std::optional<GraphFormat>> formats,
                     std::span<const std::uint8_t> input) {
+  if (memory::limit() > kGiB) memory::set_limit(kGiB);
   if (input.size() < 2) return;
   const std::optional<GraphFormat> format = formats[input[0] % formats.size()];
   try {

@@ -17,7 +17,6 @@ namespace {
 
 using namespace std::string_literals;
 using enum GraphFormat;
-using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
@@ -131,8 +130,8 @@ TEST(Cuts, AtEveryByteBetweenRanks) {
   const std::string lines = "10,2\r\n\r\n\"3\",4.0\r5,6\n#7,8\n 9 ,1,\"x\"\r";
   for (std::size_t cut = 0; cut <= lines.size(); ++cut) {
     const auto file = [&](const std::string& last) {
-      return "0,0\n#" + std::string(2 * (lines.size() - cut), '.') + "\n" + lines + "0," + last +
-             "\n#" + std::string(lines.size(), '.') + "\n";
+      return fmt::format("0,0\n#{}\n{}0,{}\n#{}\n", std::string(2 * (lines.size() - cut), '.'),
+                         lines, last, std::string(lines.size(), '.'));
     };
     EXPECT_THAT(load_text(file("0")), ElementsAre("0>0", "10>2", "3>4", "5>6", "9>1")) << cut;
     EXPECT_THAT(load_text(file("x")), refused("line 9: 'x'")) << cut;
@@ -156,7 +155,7 @@ TEST(Errors, TheFirstOneHasItsTrueLine) {
   for (int line = 1; line <= 300000; ++line) text += fmt::format("{} {}\n", line, line % 97);
   const std::string too_long(kMaxTableLineBytes + 1, '5');
   for (const char* encoding : {"", "latin1"}) {
-    EXPECT_THAT(load_text(text + "1 oops\n" + text + "2\n", {.encoding = encoding}),
+    EXPECT_THAT(load_text(fmt::format("{0}1 oops\n{0}2\n", text), {.encoding = encoding}),
                 refused("line 300001: 'oops'"));
     EXPECT_THAT(load_text(text + too_long + "\n2\n", {.encoding = encoding}),
                 refused("line 300001: the line is longer"));

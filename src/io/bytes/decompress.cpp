@@ -6,8 +6,11 @@
 #include <isa-l/igzip_lib.h>
 #include <lzma.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <filesystem>
 
@@ -18,7 +21,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-enum class Status { kMore, kMemberEnd, kDamaged };
+enum class Status { kMore, kMemberEnd, kDamaged, kWindowTooLarge };
 
 struct Step {
   Status status;
@@ -103,13 +106,18 @@ struct Zstd : Codec {
   Reservation window;
   Zstd() {
     if (state == nullptr) throw std::bad_alloc();
-    ZSTD_DCtx_setParameter(state, ZSTD_d_windowLogMax, 31);  // as `zstd --long=31` writes
+    // A few bytes can ask for a window of 2 GiB, as `zstd --long=31` does.
+    const int affordable = static_cast<int>(std::bit_width(memory::budget() / 4)) - 1;
+    ZSTD_DCtx_setParameter(state, ZSTD_d_windowLogMax, std::clamp(affordable, 23, 31));
   }
   ~Zstd() override { ZSTD_freeDCtx(state); }
   Step step(std::string_view input, std::span<char> output) override {
     ZSTD_inBuffer from{input.data(), input.size(), 0};
     ZSTD_outBuffer to{output.data(), output.size(), 0};
     const std::size_t code = ZSTD_decompressStream(state, &to, &from);
+    if (ZSTD_getErrorCode(code) == ZSTD_error_frameParameter_windowTooLarge) {
+      return {Status::kWindowTooLarge, input.size(), output.size()};
+    }
     window.reserve(ZSTD_sizeof_DCtx(state));
     return {status_of(code == 0, ZSTD_isError(code) == 0), from.size - from.pos, to.size - to.pos};
   }
@@ -170,6 +178,11 @@ class Decompressed : public ByteStream {
       packed_->skip(input.size() - step.input_left);
       if (step.status == Status::kDamaged) {
         throw bad_input("{}: the {} data is damaged", name(), method_.name);
+      }
+      if (step.status == Status::kWindowTooLarge) {
+        throw bad_input(
+            "{} needs over a quarter of --memory to unpack: raise that, or unpack it first",
+            name());
       }
       if (step.status == Status::kMemberEnd) codec_.reset();
       if (step.output_left < into.size()) return into.size() - step.output_left;
