@@ -33,7 +33,7 @@ std::string format_seconds(double seconds) {
   const auto whole = static_cast<std::uint64_t>(seconds);
   if (whole >= 3600) return fmt::format("{} h {:02} min", whole / 3600, whole / 60 % 60);
   if (whole >= 60) return fmt::format("{} min {:02} s", whole / 60, whole % 60);
-  return fmt::format("{:.{}f} s", seconds, whole < 10 ? 2 : 1);
+  return fmt::format("{:.{}f} s", seconds, whole < 1 ? 3 : (whole < 10 ? 2 : 1));
 }
 
 std::string format_count(std::uint64_t count) {
@@ -86,15 +86,16 @@ void Console::show_progress(double fraction, std::uint64_t supersteps) {
 
   if (terminal_) {
     const std::string filled(static_cast<std::size_t>(std::max(0.0, fraction) * kBarWidth), '#');
-    put(fraction < 0 ? "\r\033[K" + line : fmt::format("\r\033[K[{:{}}] {}", filled, kBarWidth, line));
+    put(fraction < 0 ? "\r\033[K" + line
+                     : fmt::format("\r\033[K[{:{}}] {}", filled, kBarWidth, line));
     bar_shown_ = true;
   } else {
     say(line);
   }
   // A log's lines thin out, so that a week's run stays readable.
-  next_progress_ = now() + (terminal_ ? kBarSeconds
-                                      : std::clamp(elapsed / 4, kFirstLineSeconds,
-                                                   kLongestSilenceSeconds));
+  next_progress_ =
+      now() + (terminal_ ? kBarSeconds
+                         : std::clamp(elapsed / 4, kFirstLineSeconds, kLongestSilenceSeconds));
 }
 
 }  // namespace graphbsp

@@ -22,7 +22,7 @@ Plan make_plan(const GraphShare& share, const Footprint& footprint, EdgePlace wi
   const std::uint64_t budget = memory::budget();
   const std::uint64_t graph_bytes = kWorkingBytes + share.vertices * (share.wide_ids ? 12 : 8);
   const std::uint64_t edge_bytes = share.edges * (4 + raw(share.graph.weights));
-  // Edges from a text wait as sort keys, in half of the budget or in scratch, beside their places.
+  // Edges from a text wait as sort keys. As they were read, they may fill half of the budget.
   const std::uint64_t sort_bytes = prepared ? 0 : share.edges * (share.graph.weighted() ? 16 : 8);
   const std::uint64_t job_bytes = graph_bytes + footprint.fixed_bytes;
 
@@ -32,19 +32,24 @@ Plan make_plan(const GraphShare& share, const Footprint& footprint, EdgePlace wi
   const bool resident =
       wish == EdgePlace::kAuto ? plan.resident_bytes <= budget : wish == EdgePlace::kMemory;
   plan.residence = resident ? Residence::kMemory : Residence::kDisk;
-  plan.least_bytes = resident ? plan.resident_bytes : job_bytes;
+  plan.least_bytes = wish == EdgePlace::kMemory ? plan.resident_bytes : job_bytes;
 
-  const std::uint64_t held = resident ? edge_bytes : 0;
-  const std::uint64_t loading = graph_bytes + std::max(held, std::min(sort_bytes, budget / 2));
-  const std::uint64_t computing = job_bytes + held + (resident ? footprint.edge_bytes : 0) +
-                                  footprint.optional_bytes + footprint.sort_bytes;
-  plan.peak_bytes = std::min(std::max(loading, computing), std::max(budget, plan.least_bytes)) +
-                    memory::resident() - std::min(memory::resident(), memory::in_use());
-  plan.scratch_bytes = sort_bytes - std::min(sort_bytes, budget / 2);
-  if (computing > budget) plan.scratch_bytes = std::max(plan.scratch_bytes, footprint.sort_bytes);
-  if (!resident)
+  // Sort keys take the room that there is, less an eighth of the budget, and scratch beyond that.
+  const auto with_keys = [&](std::uint64_t held, std::uint64_t keys) {
+    const std::uint64_t peak = std::clamp(budget - budget / 8, held, held + keys);
+    plan.scratch_bytes = std::max(plan.scratch_bytes, held + keys - peak);
+    return peak;
+  };
+  const std::uint64_t edges = resident ? edge_bytes : 0;
+  const std::uint64_t computing = job_bytes + edges + (resident ? footprint.edge_bytes : 0);
+  const std::uint64_t arrays = std::max({with_keys(graph_bytes + edges, sort_bytes),
+                                         with_keys(computing, footprint.sort_bytes),
+                                         std::min(budget, computing + footprint.optional_bytes)});
+  plan.peak_bytes = arrays + memory::resident() - std::min(memory::resident(), memory::in_use());
+  if (!resident) {
     plan.scratch_bytes +=
         (prepared ? 0 : edge_bytes) + footprint.edge_bytes + footprint.parked_bytes;
+  }
   return plan;
 }
 

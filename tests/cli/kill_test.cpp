@@ -1,4 +1,4 @@
-// A rank dies at a random moment. GRAPHBSP_KILLS sets the number of runs.
+// A rank dies at a random moment. GRAPHBSP_KILLS="FIRST END" picks the seeds, one for each run.
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -19,8 +19,8 @@ Words ranks_of(const Process& mpirun) {
 }
 
 TEST_F(Kills, NeverLeaveAPartialResultAndAlwaysResumeToTheSameBits) {
-  succeed(words("generate social --scale 15 --weighted -o social.txt"));
-  const Words jobs{"pagerank --iterations 20", "ppr --first-source 0 --num-sources 600",
+  succeed(words("generate social --scale 14 --weighted -o social.txt"));
+  const Words jobs{"pagerank --iterations 20", "ppr --first-source 0 --num-sources 300",
                    "sssp --source 1", "walk --walks 2 --length 40"};
   const auto command = [&](std::size_t job, const std::string& output) {
     return words(jobs[job] + " -g social.txt --checkpoint saved --checkpoint-every 0 -o " + output);
@@ -37,8 +37,9 @@ TEST_F(Kills, NeverLeaveAPartialResultAndAlwaysResumeToTheSameBits) {
 
   fs::remove(path() / "saved");  // a run makes it just before it loads
   const char* asked = std::getenv("GRAPHBSP_KILLS");
+  const Words seeds = words(asked != nullptr ? asked : "0 4");
   std::map<std::string, int> endings;
-  for (int run = 0; run < (asked != nullptr ? std::stoi(asked) : 4); ++run) {
+  for (int run = std::stoi(seeds.at(0)); run < std::stoi(seeds.at(1)); ++run) {
     SCOPED_TRACE(run);
     std::mt19937 random(run);
     const std::size_t job = run % jobs.size();
@@ -60,9 +61,9 @@ TEST_F(Kills, NeverLeaveAPartialResultAndAlwaysResumeToTheSameBits) {
     ASSERT_EQ(result("a.h5").bits(), expected[job]);
     ASSERT_THAT(list("saved"), ::testing::IsEmpty());
     fs::remove(path() / "saved");
-    ++endings[finished ? "after the result" : result("a.h5").number("resumed") > 0
-                                                  ? "after a checkpoint"
-                                                  : "before a checkpoint"];
+    ++endings[finished                               ? "after the result"
+              : result("a.h5").number("resumed") > 0 ? "after a checkpoint"
+                                                     : "before a checkpoint"];
   }
   for (const auto& [ending, count] : endings) fmt::print("{} killed {}\n", count, ending);
   EXPECT_FALSE(fs::exists(path() / ".a.h5.partial"));
