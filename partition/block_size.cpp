@@ -13,7 +13,7 @@ constexpr std::size_t kSampleEdges = 1 << 16;
 constexpr int kMaxBlockBits = 14;
 /// The heaviest block may have this share of the edge ends, beyond its heaviest vertex: little
 /// enough to balance a thousand ranks.
-constexpr double kFineShare = 1.0 / 2048;
+constexpr double kFineShare = 1.0 / 8192;
 /// Or this share, where doubling the block keeps kLocalityGain more of the edges inside blocks.
 constexpr double kCoarseShare = 1.0 / 128;
 constexpr double kLocalityGain = 0.02;

@@ -13,8 +13,7 @@ namespace {
 
 /// An exact score this close to the Kth, relatively, ties with it.
 constexpr double kTie = 1e-4;
-/// Scores are compared relatively, so small ones must be right too.
-constexpr double kTolerance = 1e-9;
+
 /// Each row's error is summed over the ranks in this unit, and capped so that the sum fits.
 constexpr double kErrorUnit = 0x1p-24;
 constexpr double kLargestError = 1e6;
@@ -53,7 +52,7 @@ PprPrecision measure_precision(Run& run, const PprOptions& options, Sources& sou
 
   PprOptions exactly = options;
   exactly.method = PprMethod::kExact;
-  exactly.tolerance = kTolerance;
+  exactly.tolerance = std::min(options.tolerance, PprOptions().tolerance);
   ppr::Context context(run, exactly);
   ppr::Ranking ranking(context, nullptr);
   ppr::ExactRows exact(ranking);
