@@ -118,7 +118,7 @@ class PprJob final : public Job {
 
   PprOptions ppr_;
   bool top_all_ = false;
-  SourceOptions sources_;
+  SourceFlags sources_;
   MethodFlags method_;
   FilterFlags filter_;
   std::uint64_t verify_ = 0;

@@ -67,7 +67,7 @@ class RecommendJob final : public Job {
   }
 
  private:
-  SourceOptions sources_;
+  SourceFlags sources_;
   SalsaOptions salsa_;
   PprOptions ppr_;
   MethodFlags method_;

@@ -73,7 +73,7 @@ Buffer<VertexId> ids_of(const Graph& graph, std::span<const VertexNumber> number
       [&](VertexNumber number) { return graph.id(graph.local(number)); });
 }
 
-Sources::Sources(Run& run, const SourceOptions& options) : graph_(run.graph()) {
+Sources::Sources(Run& run, const SourceFlags& options) : graph_(run.graph()) {
   if (options.side != 0 && (graph_.names() == nullptr || !graph_.names()->bipartite())) {
     throw bad_input("--source-side applies only to a bipartite graph");
   }
@@ -92,7 +92,7 @@ Sources::Sources(Run& run, const SourceOptions& options) : graph_(run.graph()) {
   }
 }
 
-void Sources::select_range(Run& run, const SourceOptions& options) {
+void Sources::select_range(Run& run, const SourceFlags& options) {
   const Names* names = graph_.names();
   VertexId least{0};
   VertexId greatest{INT64_MAX};

@@ -12,7 +12,7 @@
 
 namespace graphbsp {
 
-struct SourceOptions {
+struct SourceFlags {
   std::vector<std::string> typed{};
   std::string list{};  // a file, or "all"
   std::string first{};
@@ -40,7 +40,7 @@ struct SourceWindow {
 /// Every member that is not const is collective.
 class Sources {
  public:
-  Sources(Run& run, const SourceOptions& options);
+  Sources(Run& run, const SourceFlags& options);
 
   std::uint64_t size() const { return size_; }
   /// Null unless the rows are seed sets.
@@ -50,7 +50,7 @@ class Sources {
   void append(std::uint64_t first, std::uint64_t count, SourceWindow& window);
 
  private:
-  void select_range(Run& run, const SourceOptions& options);
+  void select_range(Run& run, const SourceFlags& options);
   /// How many of this rank's selected vertices come before the `position`th of all.
   std::size_t own_before(std::uint64_t position);
 

@@ -40,7 +40,7 @@ struct WalkProgram {
 struct WalkOptions {
   static constexpr std::uint32_t kMaxLength = 10'000'000;
 
-  SourceOptions sources{.list = "all"};
+  SourceFlags sources{.list = "all"};
   std::uint32_t walks = 1;
   std::uint32_t length = 80;
 

@@ -3,7 +3,7 @@
 
 namespace graphbsp {
 
-void SourceOptions::declare(Options& options, bool with_seed_sets) {
+void SourceFlags::declare(Options& options, bool with_seed_sets) {
   options.add("--source", typed, "The sources").shown_as("ID").stored_as("source_ids");
   options.add("--sources", list, "A file that lists them, or `all`").shown_as("FILE").reads_file();
   options.add("--first-source,--firstsource,-f", first, "The existing ids from this one upwards")
@@ -18,7 +18,7 @@ void SourceOptions::declare(Options& options, bool with_seed_sets) {
       .at_most(1);
 }
 
-void SourceOptions::check(Options& options, const GraphOptions& graph) {
+void SourceFlags::check(Options& options, const GraphOptions& graph) {
   options.at_most_one({"--source", "--sources", "--first-source"});
   options.at_most_one({"--source", "--sources", "--num-sources"});
   const bool range = !first.empty() || count.has_value();
@@ -33,12 +33,12 @@ void SourceOptions::check(Options& options, const GraphOptions& graph) {
   encoding = graph.encoding;
 }
 
-std::uint64_t SourceOptions::expected_count(const GraphShare& share) const {
+std::uint64_t SourceFlags::expected_count(const GraphShare& share) const {
   if (list == "all") return share.graph.vertices;
   return count ? std::min(*count, share.graph.vertices) : typed.size();
 }
 
-std::uint64_t SourceOptions::bytes(const GraphShare& share) const {
+std::uint64_t SourceFlags::bytes(const GraphShare& share) const {
   return std::min(expected_count(share), share.vertices) * sizeof(Vertex);
 }
 
