@@ -11,7 +11,7 @@ std::string printable(const std::string& text) {
   return plain ? text : fmt::format("{:?}", text);
 }
 
-void Table::add(Row row) {
+void PrintedTable::add(Row row) {
   widths_.resize(std::max(widths_.size(), row.size()));
   for (std::size_t i = 0; i < row.size(); ++i) {
     row[i] = printable(row[i]);
@@ -22,7 +22,7 @@ void Table::add(Row row) {
   rows_.push_back(std::move(row));
 }
 
-std::string Table::text() const {
+std::string PrintedTable::text() const {
   std::string text;
   for (const Row& row : rows_) {
     for (std::size_t i = 0; i < row.size(); ++i) {

@@ -9,11 +9,11 @@ namespace graphbsp {
 /// With control characters escaped, so that a name can neither break a table nor drive a terminal.
 std::string printable(const std::string& text);
 
-class Table {
+class PrintedTable {
  public:
   using Row = std::vector<std::string>;
 
-  explicit Table(Row headings) { add(std::move(headings)); }
+  explicit PrintedTable(Row headings) { add(std::move(headings)); }
   void add(Row row);
   std::string text() const;
 

@@ -64,14 +64,14 @@ std::string view_rankings(const StoredResult& result, const Selection& selection
     const std::int64_t source = result.read<std::int64_t>("source", row, 1).at(0);
     const std::vector<std::int64_t> vertices = result.read<std::int64_t>("vertex", row, 1);
     const std::vector<float> scores = result.read<float>("score", row, 1);
-    Table table({"rank", "vertex", "score"});
+    PrintedTable table({"rank", "vertex", "score"});
     for (std::size_t i = 0; i < std::min(vertices.size(), selection.top) && vertices[i] >= 0; ++i) {
-      table.add({std::to_string(i + 1), result.label(vertices[i]),
-                 fmt::format("{:#.6g}", scores.at(i))});
+      table.add(
+          {std::to_string(i + 1), result.label(vertices[i]), fmt::format("{:#.6g}", scores.at(i))});
     }
-    const std::string heading = result.has("set_names")
-                                    ? "set " + result.read<std::string>("set_names", source, 1).at(0)
-                                    : "source " + result.label(source);
+    const std::string heading =
+        result.has("set_names") ? "set " + result.read<std::string>("set_names", source, 1).at(0)
+                                : "source " + result.label(source);
     text += fmt::format("\n{}\n{}", printable(heading), table.text());
   }
   if (!selection.sources.empty()) return text;

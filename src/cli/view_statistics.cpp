@@ -36,7 +36,7 @@ struct Span {
 std::string supersteps(const StoredResult& result, std::uint64_t max_rows) {
   const std::vector<double> imbalance = result.list<double>("step_imbalance");
   const std::size_t spans = imbalance.size();
-  Table table({"superstep", "compute ms", "exchange ms", "wait ms", "sent", "imbalance"});
+  PrintedTable table({"superstep", "compute ms", "exchange ms", "wait ms", "sent", "imbalance"});
   const auto add = [&](const std::string& name, const Span& span) {
     double slowest = 0;
     for (std::size_t i = span.begin; i < span.end; ++i) {
@@ -50,9 +50,11 @@ std::string supersteps(const StoredResult& result, std::uint64_t max_rows) {
   double done = result.number("supersteps") - all.sum("count");  // before a resume
   const std::size_t rows = std::min(spans, max_rows);
   for (std::size_t row = 0; row < rows; ++row) {
-    const Span span{result, "step_", share_begin(spans, row, rows), share_begin(spans, row + 1, rows)};
+    const Span span{result, "step_", share_begin(spans, row, rows),
+                    share_begin(spans, row + 1, rows)};
     const double count = span.sum("count");
-    add(count == 1 ? fmt::format("{}", done + 1) : fmt::format("{}-{}", done + 1, done + count), span);
+    add(count == 1 ? fmt::format("{}", done + 1) : fmt::format("{}-{}", done + 1, done + count),
+        span);
     done += count;
   }
   add("all", all);
@@ -69,7 +71,8 @@ std::string ranks(const StoredResult& result, std::uint64_t max_rows) {
     std::ranges::stable_sort(order, std::greater(), [&](std::size_t r) { return compute[r]; });
     order.resize(max_rows);
   }
-  Table table({"rank", "vertices", "edges", "compute ms", "exchange ms", "wait ms", "sent", "peak"});
+  PrintedTable table(
+      {"rank", "vertices", "edges", "compute ms", "exchange ms", "wait ms", "sent", "peak"});
   for (const std::size_t rank : order) {
     const Span one{result, "rank_", rank, rank + 1};
     table.add({std::to_string(rank), one.count("vertices"), one.count("edges"),

@@ -14,7 +14,9 @@ namespace {
 class VertexRows {
  public:
   explicit VertexRows(const StoredResult& result)
-      : result_(result), ids_(result, "vertex"), columns_(result.list<std::string>("value_datasets")) {
+      : result_(result),
+        ids_(result, "vertex"),
+        columns_(result.list<std::string>("value_datasets")) {
     const std::vector<std::string> of_ids = result.list<std::string>("id_datasets");
     for (const std::string& name : columns_) {
       series_.push_back({{result, name},
@@ -39,9 +41,9 @@ class VertexRows {
   }
 
   std::string table(const std::vector<std::uint64_t>& rows) const {
-    Table::Row cells{"vertex"};
+    PrintedTable::Row cells{"vertex"};
     cells.insert(cells.end(), columns_.begin(), columns_.end());
-    Table table(cells);
+    PrintedTable table(cells);
     for (const std::uint64_t row : rows) {
       cells.assign(1, result_.label(ids_[row]));
       for (const Values& values : series_) cells.push_back(cell(values, row));
@@ -104,7 +106,7 @@ std::string largest_groups(const StoredResult& result, const std::string& column
   for (std::uint64_t first = 0; first < ids.size(); first += size_from(first), ++groups) {
     best.offer(-size_from(first), first);
   }
-  Table table({column, "vertices"});
+  PrintedTable table({column, "vertices"});
   for (const std::uint64_t first : best.take()) {
     table.add({result.label(ids[first]), std::to_string(size_from(first))});
   }
@@ -163,8 +165,8 @@ std::string view_path(const StoredResult& result, const std::string& target) {
       path.push_back(*row);
     }
     std::ranges::reverse(path);
-    text += fmt::format("\na path of {}:\n{}", counted(path.size() - 1, "edge"),
-                        vertices.table(path));
+    text +=
+        fmt::format("\na path of {}:\n{}", counted(path.size() - 1, "edge"), vertices.table(path));
   }
   return text;
 }

@@ -32,7 +32,7 @@ void read(std::string_view file, const GraphOptions& options, bool as_list) {
   edges.table.names = options.bipartite;
   const FilePlan plan =
       (as_list ? inspect_vertex_file(stream, options, edges) : inspect(stream, options)).plan;
-  if (plan.access == Access::kNothing) return;
+  if (plan.access == FileAccess::kNothing) return;
 
   // Their megabytes would take longer to set up than an input takes to parse.
   static EdgeLog log;

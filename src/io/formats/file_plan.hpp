@@ -17,7 +17,7 @@ struct DeclaredCounts {
   std::uint64_t edges;
 };
 
-enum class Access : std::uint8_t {
+enum class FileAccess : std::uint8_t {
   kNothing,  // the file has no data
   kSlices,   // any rank reads any part
   kStream,   // one rank reads it from front to back
@@ -41,7 +41,7 @@ struct FilePlan {
   bool weights_in_lists = false;    // METIS: a weight follows each neighbour
   std::uint64_t doubtful_line = 0;  // a first row that could be a header
 
-  Access access = Access::kStream;
+  FileAccess access = FileAccess::kStream;
   bool rows_span_lines = false;
   std::uint64_t mark_bytes = 0;  // of a byte-order mark
   std::uint64_t file_bytes = 0;

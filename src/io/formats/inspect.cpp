@@ -55,7 +55,7 @@ void inspect_edge_list(StreamPtr& stream, const GraphOptions& options, const Ins
   plan.body = table.body;
   plan.rows_span_lines = table.rows_span_lines;
   if (!table.has_rows && stream->peek(table.body.offset + 1).size() <= table.body.offset) {
-    plan.access = Access::kNothing;
+    plan.access = FileAccess::kNothing;
   }
   if (table.header_line == 0 && !options.header) plan.doubtful_line = table.body.lines_before + 1;
   plan.weighted = table.weight_column.has_value();
@@ -94,7 +94,7 @@ void inspect_adjacency(const Sample& sample, IdKind ids, FilePlan& plan) {
   table.percent_begins_name = table.names;
   table.separator = adjacency_separator(sample, table.names);
   plan.weighted = dijkstra;
-  if (sample.whole && rows.empty()) plan.access = Access::kNothing;
+  if (sample.whole && rows.empty()) plan.access = FileAccess::kNothing;
 }
 
 void inspect_text(StreamPtr& stream, const GraphOptions& options, const Inspection* first,
@@ -106,7 +106,7 @@ void inspect_text(StreamPtr& stream, const GraphOptions& options, const Inspecti
       take_sample(*stream, max_line_bytes(by_ending ? GraphFormat::kMetis : plan.format));
   if (!options.format) plan.format = guess_format(sample);
   if (sample.whole && sample.lines.empty()) {
-    plan.access = Access::kNothing;
+    plan.access = FileAccess::kNothing;
     return;
   }
   switch (plan.format) {
@@ -138,7 +138,7 @@ Inspection inspect(StreamPtr& stream, const GraphOptions& options, const Inspect
   if (record_bytes(plan.format) > 0) {
     refuse_text(*stream, plan.format);
     plan.weighted = plan.format == GraphFormat::kBinWeighted;
-    if (stream->peek(1).empty()) plan.access = Access::kNothing;
+    if (stream->peek(1).empty()) plan.access = FileAccess::kNothing;
   } else if (!options.format && ending_of(stream->name()) == ".bin") {
     throw bad_input("{}: say what its records are, with --format bin, bin-weighted or bin-degree",
                     stream->name());

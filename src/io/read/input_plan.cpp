@@ -82,7 +82,7 @@ class Planner {
     for (const std::string& path : input_.paths) {
       Opened opened = open_input(path, binary, options_);
       const Inspection inspection = inspect(opened.stream, options_, first_ ? &*first_ : nullptr);
-      if (inspection.plan.access != Access::kNothing) join(path, inspection, opened);
+      if (inspection.plan.access != FileAccess::kNothing) join(path, inspection, opened);
       add(path, inspection.plan, std::move(opened));
     }
     GraphPlan& graph = input_.graph;
@@ -110,11 +110,13 @@ class Planner {
     // A METIS line's vertex is its place in the file, so someone must count from the top.
     const bool as_stored = opened.compression.empty() && opened.decoding.encoding.empty() &&
                            !plan.rows_span_lines && plan.format != GraphFormat::kMetis;
-    if (plan.access != Access::kNothing) {
-      plan.access = !regular ? Access::kPipe : as_stored ? Access::kSlices : Access::kStream;
+    if (plan.access != FileAccess::kNothing) {
+      plan.access = !regular    ? FileAccess::kPipe
+                    : as_stored ? FileAccess::kSlices
+                                : FileAccess::kStream;
     }
     input_.files.push_back(plan);
-    input_.pipes.push_back(plan.access == Access::kPipe ? std::move(opened.stream) : nullptr);
+    input_.pipes.push_back(plan.access == FileAccess::kPipe ? std::move(opened.stream) : nullptr);
   }
 
   /// Takes in what a file with data says about the whole graph.
@@ -215,7 +217,7 @@ InputPlan plan_input(Communicator& comm, const GraphOptions& options) {
 StreamPtr open_body(InputPlan& input, std::size_t file, const GraphOptions& options) {
   const FilePlan& plan = input.files[file];
   StreamPtr stream;
-  if (plan.access == Access::kPipe) {
+  if (plan.access == FileAccess::kPipe) {
     stream = std::move(input.pipes[file]);
   } else {
     stream = open_input(input.paths[file], record_bytes(plan.format) > 0, options).stream;

@@ -8,7 +8,8 @@ namespace {
 
 std::uint64_t body_bytes(const FilePlan& plan) {
   const std::uint64_t start = plan.mark_bytes + plan.body.offset;
-  return plan.access == Access::kSlices ? plan.file_bytes - std::min(plan.file_bytes, start) : 0;
+  return plan.access == FileAccess::kSlices ? plan.file_bytes - std::min(plan.file_bytes, start)
+                                            : 0;
 }
 
 void parse_stretch(const InputPlan& input, std::size_t index, std::uint64_t first,

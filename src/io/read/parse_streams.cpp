@@ -73,10 +73,12 @@ struct Duties {
 Duties duties_of(const Communicator& comm, const InputPlan& input) {
   std::vector<std::size_t> streams;
   for (std::size_t file = 0; file < input.files.size(); ++file) {
-    if (input.files[file].access >= Access::kStream) streams.push_back(file);
+    if (input.files[file].access >= FileAccess::kStream) streams.push_back(file);
   }
   // Each file goes to the reader that has the fewest bytes so far; pipes are open on rank 0.
-  const auto is_pipe = [&](std::size_t file) { return input.files[file].access == Access::kPipe; };
+  const auto is_pipe = [&](std::size_t file) {
+    return input.files[file].access == FileAccess::kPipe;
+  };
   const std::size_t pipes = std::count_if(streams.begin(), streams.end(), is_pipe);
   const std::size_t readers =
       std::min<std::size_t>(comm.size(), streams.size() - pipes + (pipes > 0 ? 1 : 0));

@@ -21,9 +21,10 @@ std::string graph_name(const GraphOptions& options) {
 }
 
 void check_options(const InputPlan& input, const GraphOptions& options) {
-  const bool has_data = std::any_of(
-      input.files.begin(), input.files.end(),
-      [](const FilePlan& plan) { return plan.access != Access::kNothing && !plan.vertices_only; });
+  const bool has_data =
+      std::any_of(input.files.begin(), input.files.end(), [](const FilePlan& plan) {
+        return plan.access != FileAccess::kNothing && !plan.vertices_only;
+      });
   if (options.weights >= WeightUse::kIfPresent && !input.weight_problem.empty()) {
     throw bad_input("{}", input.weight_problem);
   }
