@@ -37,7 +37,9 @@ def ppr_supersteps(ranks: int, sources: int) -> float:
     steps, window = 0.0, FULL_SUPERSTEPS * admitted
     while sources > 0:
         rows = min(window, sources, MOST_ROWS)
-        steps += rows / admitted + math.log(WALKS * min(rows, 4 * admitted)) / -math.log(1 - RESTART) + 7
+        steps += (
+            rows / admitted + math.log(WALKS * min(rows, 4 * admitted)) / -math.log(1 - RESTART) + 7
+        )
         sources, window = sources - rows, 2 * window
     return steps
 

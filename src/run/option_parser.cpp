@@ -45,6 +45,7 @@ void Options::parse(const std::vector<std::string>& arguments) {
   CLI::App app;
   app.set_help_flag();
   std::vector<const CLI::Option*> declared;
+  declared.reserve(rows_.size());
   for (const Option& option : rows_) declared.push_back(declare(app, option));
   app.allow_extras();
   try {

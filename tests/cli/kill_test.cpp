@@ -4,7 +4,6 @@
 
 #include <csignal>
 #include <random>
-#include <thread>
 
 #include "tests/support/probe.hpp"
 
@@ -18,21 +17,38 @@ Words ranks_of(const Process& mpirun) {
   return words(read_file(fmt::format("/proc/{0}/task/{0}/children", mpirun.id())));
 }
 
+enum Moment { kLoading, kComputing, kCheckpointing, kWriting };
+
+/// The log tells where the run is, however busy the machine.
+void await_moment(const Process& mpirun, const fs::path& checkpoints, int moment,
+                  std::uint64_t supersteps, std::mt19937& random) {
+  const auto said = [&](const std::string& text) {
+    return mpirun.err_so_far().find(text) != std::string::npos;
+  };
+  const auto superstep = [&](std::uint64_t number) {
+    mpirun.await([&] { return said(fmt::format("superstep {}: ", number)) || said("wrote "); });
+  };
+  mpirun.await([&] { return fs::exists(checkpoints) || said("graph: "); });
+  if (moment == kWriting) superstep(supersteps);
+  if (moment == kComputing || moment == kCheckpointing) superstep(1 + random() % supersteps);
+  const unsigned most_microseconds = moment == kCheckpointing ? 500 : 10000;
+  usleep(random() % most_microseconds);
+}
+
 TEST_F(Kills, NeverLeaveAPartialResultAndAlwaysResumeToTheSameBits) {
   succeed(words("generate social --scale 14 --weighted -o social.txt"));
-  const Words jobs{"pagerank --iterations 20", "ppr --first-source 0 --num-sources 300",
-                   "sssp --source 1", "walk --walks 2 --length 40"};
+  const Words jobs{"pagerank --iterations 10", "ppr --first-source 0 --num-sources 300",
+                   "sssp --source 1", "walk --walks 2 --length 10"};
   const auto command = [&](std::size_t job, const std::string& output) {
-    return words(jobs[job] + " -g social.txt --checkpoint saved --checkpoint-every 0 -o " + output);
+    return words(jobs[job] + " -g social.txt --checkpoint saved --checkpoint-every 0 -v -o " +
+                 output);
   };
   std::vector<std::map<std::string, std::size_t>> expected;
-  std::vector<double> seconds(jobs.size());
+  std::vector<std::uint64_t> supersteps;
   for (std::size_t job = 0; job < jobs.size(); ++job) {
     succeed(command(job, "whole.h5"), 3);
     expected.push_back(result("whole.h5").bits());
-    for (const char* phase : {"load", "prepare", "compute", "write"}) {
-      seconds[job] += result("whole.h5").number(std::string("seconds_") + phase);
-    }
+    supersteps.push_back(std::stoull(result("whole.h5").text("supersteps")));
   }
 
   fs::remove(path() / "saved");  // a run makes it just before it loads
@@ -45,9 +61,7 @@ TEST_F(Kills, NeverLeaveAPartialResultAndAlwaysResumeToTheSameBits) {
     const std::size_t job = run % jobs.size();
     fs::remove(path() / "a.h5");
     Process mpirun(path(), launcher(3) + Words{built("graphbsp")} + command(job, "a.h5"));
-    while (!fs::exists(path() / "saved") && mpirun.err_so_far().empty()) usleep(500);
-    const double delay = std::uniform_real_distribution(0.0, seconds[job])(random);
-    std::this_thread::sleep_for(std::chrono::duration<double>(delay));
+    await_moment(mpirun, path() / "saved", (run + run / 4) % 4, supersteps[job], random);
     if (const Words ranks = ranks_of(mpirun); !ranks.empty()) {
       kill(std::stoi(ranks[random() % ranks.size()]), SIGKILL);
     }

@@ -113,7 +113,7 @@ Process::~Process() {
 
 void Process::await(const std::function<bool()>& condition) const {
   constexpr double kHangSeconds = 240;
-  for (const double start = now(); !condition(); usleep(2000)) {
+  for (const double start = now(); !condition(); usleep(1000)) {
     if (now() - start > kHangSeconds) throw std::runtime_error("it hangs: " + err_so_far());
   }
 }

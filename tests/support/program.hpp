@@ -73,12 +73,11 @@ class Process {
   pid_t id() const { return id_; }
   std::string err_so_far() const { return streams_.read("err"); }
   /// These throw if the program takes so long that it must hang.
+  void await(const std::function<bool()>& condition) const;
   void await_err(const std::string& text) const;
   Outcome wait();
 
  private:
-  void await(const std::function<bool()>& condition) const;
-
   Folder streams_;
   pid_t id_;
 };
