@@ -26,7 +26,7 @@ struct Reach {
   bool receive(Vertex to, VertexNumber from) {
     Visit& visit = visits[to];
     visit.parent = std::min(visit.parent, from);
-return std::exchange(visit.hops, hops) == kUnreached;
+    return std::exchange(visit.hops, hops) == kUnreached;
   }
 };
 
@@ -46,11 +46,12 @@ class Bfs : public Job {
 
   Footprint footprint(const GraphShare& share) const override {
     // The in-edges serve the backward search, which is left out where the edges are on disk.
-    const LayoutBytes layout = neighbor_bytes(share, Direction::kIn);
-return {.fixed_bytes = share.vertices * sizeof(Visit) + push_bytes(share, 0),
-            .edge_bytes = layout.edges + slot_bytes(share, 0),
-.output_bytes = result_bytes(share, 2),
-.sort_bytes = layout.sorting};
+    const bool pulls = search_may_pull(share.graph);
+    const LayoutBytes layout = pulls ? neighbor_bytes(share, Direction::kIn) : LayoutBytes{};
+    return {.fixed_bytes = share.vertices * sizeof(Visit) + push_bytes(share, 0),
+            .edge_bytes = pulls ? layout.edges + slot_bytes(share, 0) : 0,
+            .output_bytes = result_bytes(share, 2),
+            .sort_bytes = layout.sorting};
   }
 
   void run(Run& run) override {

@@ -140,12 +140,11 @@ class Lcc : public Job {
   Footprint footprint(const GraphShare& share) const override {
     const std::uint64_t per_vertex = sizeof(std::uint64_t) + sizeof(bool) + sizeof(double);
     const LayoutBytes layout = neighbor_bytes(share, Direction::kBoth);
-// The sorting is over before the lists are made.
-const std::uint64_t fixed = RankedNeighbors::bytes(share) + share.vertices * per_vertex;
-return {.fixed_bytes = fixed,
+    const std::uint64_t fixed = RankedNeighbors::bytes(share) + share.vertices * per_vertex;
+    return {.fixed_bytes = fixed,
             .edge_bytes = layout.edges,
-.output_bytes = result_bytes(share, 1),
-.sort_bytes = layout.sorting - std::min(layout.sorting, fixed)};
+            .output_bytes = result_bytes(share, 1),
+            .sort_bytes = layout.sorting_beyond(fixed)};
   }
 
   void run(Run& run) override {

@@ -134,10 +134,12 @@ class Wcc : public Job {
         sizeof(VertexId) + sizeof(VertexNumber) + (share.ranks > 1 ? 4 : 0);
     const LayoutBytes layout =
         share.ranks > 1 ? neighbor_bytes(share, Direction::kIn) : LayoutBytes{};
-    return {.fixed_bytes = share.vertices * per_vertex + pull_bytes(share, sizeof(std::uint32_t)),
+    const std::uint64_t fixed =
+        share.vertices * per_vertex + pull_bytes(share, sizeof(std::uint32_t));
+    return {.fixed_bytes = fixed,
             .edge_bytes = layout.edges,
             .output_bytes = result_bytes(share, 1),
-            .sort_bytes = layout.sorting};
+            .sort_bytes = layout.sorting_beyond(fixed)};
   }
 
   void run(Run& run) override {

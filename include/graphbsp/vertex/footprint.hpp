@@ -23,6 +23,11 @@ std::uint64_t bucket_bytes(const GraphShare& share);
 struct LayoutBytes {
   std::uint64_t edges = 0;
   std::uint64_t sorting = 0;
+
+  /// For a job whose arrays are made only when the sorting is over, and so take its place.
+  std::uint64_t sorting_beyond(std::uint64_t arrays) const {
+    return sorting > arrays ? sorting - arrays : 0;
+  }
 };
 /// For a Spread from all vertices.
 LayoutBytes tile_bytes(const GraphShare& share);

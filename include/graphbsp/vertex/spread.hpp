@@ -11,6 +11,13 @@
 
 namespace graphbsp {
 
+/// Whether a search under LowestSender ever pulls. With few edges a vertex, it would spare too few
+/// of them to pay for the in-edges.
+inline bool search_may_pull(const GraphFacts& facts) {
+  constexpr std::uint64_t kMinDegree = 5;
+  return facts.edges >= kMinDegree * facts.vertices;
+}
+
 template <EdgeRule Rule>
 class Spread {
   static constexpr bool kCanPush = OrderFree<typename Rule::Combine>;
@@ -59,7 +66,8 @@ class Spread {
     const GraphFacts& facts = engine_.graph().facts();
     if constexpr (SendsOwnNumber<Rule>) {
       edges_sent_ = std::min(facts.edges, edges_sent_ + size.edges);
-      return size.edges > (facts.edges - edges_sent_) / kSearchEdgeShare &&
+      return search_may_pull(facts) &&
+             size.edges > (facts.edges - edges_sent_) / kSearchEdgeShare &&
              size.edges > facts.vertices / kSearchVertexShare &&
              engine_.graph().out_edges().residence() == Residence::kMemory;
     } else {
