@@ -45,12 +45,13 @@ TEST_F(Checkpoints, ASignalToOneRankStopsAllAndAnyRankCountResumes) {
 }
 
 TEST_F(Checkpoints, ADamagedOneFallsBackToTheOneBefore) {
+  const std::string dying = "vertices -g g.txt -o a.h5" + kSaving + kKill + "4";
   for (const char* name : {"saved/graphbsp.3.state", "saved/graphbsp.3.manifest"}) {
-    EXPECT_EQ(probe("vertices -g g.txt -o a.h5" + kSaving + kKill + "4").status, 128 + SIGKILL);
+    EXPECT_EQ(probe(dying).status, 128 + SIGKILL);
     flip_a_bit(name, 60);
     EXPECT_THAT(expect_resumes("vertices -g g.txt", 2, 2).err, HasSubstr("is damaged"));
   }
-  probe("vertices -g g.txt -o a.h5" + kSaving + kKill + "4");
+  probe(dying);
   fs::resize_file(path() / "saved/graphbsp.3.state", 10);
   fs::remove(path() / "saved/graphbsp.2.state");
   EXPECT_THAT(expect_resumes("vertices -g g.txt", 1, 0).err, HasSubstr("from the beginning"));
