@@ -121,7 +121,7 @@ std::string view_vertices(const StoredResult& result, const Selection& selection
   for (const std::string& typed : selection.sources) {
     for (const std::uint64_t row : vertices.rows_of(typed)) rows.push_back(row);
   }
-  if (!rows.empty() || vertices.columns().empty()) return "\n" + vertices.table(rows);
+  if (!rows.empty() || vertices.columns().empty()) return fmt::format("\n{}", vertices.table(rows));
   const std::string& column = vertices.columns()[0];
   if (vertices.holds_ids(0)) return largest_groups(result, column, selection.top);
 

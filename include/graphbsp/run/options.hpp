@@ -123,7 +123,8 @@ class Options {
   template <class T>
   static void shape(Option& option, const T* /*kind*/) {
     if constexpr (std::same_as<T, bool>) option.arity = Option::Arity::kFlag;
-    option.placeholder = std::integral<T> ? "N" : (std::floating_point<T> ? "X" : "TEXT");
+    option.placeholder =
+        std::string(std::integral<T> ? "N" : (std::floating_point<T> ? "X" : "TEXT"));
   }
   template <class T>
   static void shape(Option& option, const std::optional<T>* /*kind*/) {
