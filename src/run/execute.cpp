@@ -109,11 +109,11 @@ std::string shell_quoted(const std::string& word) {
     return std::isalnum(c) || std::strchr("_-+=.,/:@%", c);
   };
   if (!word.empty() && std::ranges::all_of(word, plain)) return word;
-  return "'" + boost::replace_all_copy(word, "'", "'\\''") + "'";
+  return fmt::format("'{}'", boost::replace_all_copy(word, "'", "'\\''"));
 }
 
 Attributes attributes_of(const Options& options, std::string command, const Arguments& arguments) {
-  for (const std::string& word : arguments) command += " " + shell_quoted(word);
+  for (const std::string& word : arguments) command += ' ' + shell_quoted(word);
   Attributes attributes{{"command", command}};
   for (const Option& option : options.rows()) {
     if (const std::optional<Attribute> value = option.get()) attributes[option.attribute] = *value;
@@ -143,14 +143,15 @@ Attributes identity_of(const CommandLine& line, Communicator& comm) {
 void summarize(const LoadedGraph& loaded, const CommandLine& line, Console& console) {
   const GraphFacts& facts = loaded.graph.facts();
   for (const std::string& text : loaded.input.summary) console.say(text);
-  console.say(fmt::format("graph: {}, {}{}, {}; read in {}",
-                          counted(facts.vertices, "vertex", "vertices"), counted(facts.edges, "edge"),
-                          facts.undirected ? " (undirected, counting each way)" : "",
-                          counted(facts.dead_ends, "dead end"), format_seconds(seconds_in(Phase::kLoad))));
+  console.say(fmt::format(
+      "graph: {}, {}{}, {}; read in {}", counted(facts.vertices, "vertex", "vertices"),
+      counted(facts.edges, "edge"), facts.undirected ? " (undirected, counting each way)" : "",
+      counted(facts.dead_ends, "dead end"), format_seconds(seconds_in(Phase::kLoad))));
   const bool resident = loaded.graph.out_edges().residence() == Residence::kMemory;
   console.say(fmt::format("{}: {} x {}, at most {} a rank, edges {}", line.settings.job,
-                          counted(loaded.graph.comm().size(), "rank"), counted(thread_count(), "thread"),
-                          format_bytes(memory::limit()), resident ? "in memory" : "on disk"));
+                          counted(loaded.graph.comm().size(), "rank"),
+                          counted(thread_count(), "thread"), format_bytes(memory::limit()),
+                          resident ? "in memory" : "on disk"));
 }
 
 LoadedGraph load(const Job& job, const CommandLine& line, Communicator& comm) {
