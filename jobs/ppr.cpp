@@ -30,14 +30,7 @@ class PprJob final : public Job {
 
   void declare(Options& options) override {
     sources_.declare(options, true);
-    Option& top = options.add_row("--top", "Vertices in a row, or `all`").shown_as("K");
-    top.at_least(1).set = [this, &top](const std::string& text) {
-      top_all_ = text == "all";
-      if (!top_all_) ppr_.top = top.whole_number(text, kMaxVertices);
-    };
-    top.get = [this] {
-      return top_all_ ? Attribute("all") : Attribute(static_cast<std::int64_t>(ppr_.top));
-    };
+    top_.declare(options, "Vertices in a row");
     method_.declare(options, ppr_);
     options.add_choice("--exclude", ppr_.exclude, {"none", "source", "source,neighbors"},
                        "Leave these out of a row");
@@ -65,6 +58,7 @@ class PprJob final : public Job {
     if (niters_ && !options.given("--exclude")) ppr_.exclude = Exclude::kSourceAndNeighbors;
     if (ppr_.max_steps) method_.no_refine = true;
     sources_.check(options, graph);
+    top_.check(options);
     method_.check(options, ppr_);
     if (options.text("--output-format") == "drunkardmob" &&
         (ppr_.method != PprMethod::kWalks || ppr_.normalize != Normalize::kNone)) {
@@ -75,13 +69,15 @@ class PprJob final : public Job {
 
   Footprint footprint(const GraphShare& share) const override {
     PprOptions planned = ppr_;
-    if (top_all_ && !filter_.filters()) planned.top = share.graph.vertices;
+    // How many vertices a filter lets through is not known yet.
+    planned.top = top_.among(top_.all() && filter_.filters() ? 1 : share.graph.vertices);
     if (filter_.filters()) planned.eligible = [](Vertex) { return true; };
     Footprint total = PprEngine::footprint(share, planned, sources_.expected_count(share));
     if (verify_ > 0) {
       planned.method = PprMethod::kExact;
       const Footprint exact = PprEngine::footprint(share, planned, verify_);
-      total.fixed_bytes = std::max(total.fixed_bytes, exact.fixed_bytes);
+      total.fixed_bytes = std::max(total.fixed_bytes, exact.fixed_bytes) +
+                          kVerifiedEntryBytes * std::min(planned.top, share.graph.vertices);
       total.edge_bytes = std::max(total.edge_bytes, exact.edge_bytes);
       total.optional_bytes = std::max(total.optional_bytes, exact.optional_bytes);
     }
@@ -92,8 +88,7 @@ class PprJob final : public Job {
   void run(Run& run) override {
     Sources sources(run, sources_);
     PprOptions ppr = ppr_;
-    const std::uint64_t eligible = filter_.apply(run.graph(), sources_.encoding, ppr);
-    if (top_all_) ppr.top = eligible;
+    ppr.top = top_.among(filter_.apply(run.graph(), sources_.encoding, ppr));
 
     RankingWriter& writer = run.write_rankings(sources.size(), ppr.top, sources.set_names());
     rank_sources(
@@ -117,7 +112,7 @@ class PprJob final : public Job {
   }
 
   PprOptions ppr_;
-  bool top_all_ = false;
+  TopFlag top_{ppr_.top};
   SourceFlags sources_;
   MethodFlags method_;
   FilterFlags filter_;

@@ -10,6 +10,7 @@ namespace {
 
 /// A round of fetched edges, and its tables.
 constexpr std::uint64_t kSalsaBytes = 32 * kMiB;
+constexpr std::uint64_t kEntryBytes = sizeof(VertexId) + sizeof(float);
 
 class RecommendJob final : public Job {
  public:
@@ -21,10 +22,7 @@ class RecommendJob final : public Job {
 
   void declare(Options& options) override {
     sources_.declare(options);
-    options.add("--top", salsa_.top, "Recommendations for each source")
-        .at_least(1)
-        .at_most(kMaxVertices)
-        .shown_as("K");
+    top_.declare(options, "Recommendations for each source");
     options.add("--circle", salsa_.circle, "Vertices in the circle of trust")
         .at_least(1)
         .at_most(kMaxVertices);
@@ -35,16 +33,21 @@ class RecommendJob final : public Job {
   void check(Options& options, GraphOptions& graph) override {
     sources_.check(options, graph);
     method_.check(options, ppr_);
-    ppr_.top = salsa_.circle;
+    top_.check(options);
     if (options.text("--output-format") == "drunkardmob") {
       throw bad_input("the drunkardmob format counts visits, which recommend does not");
     }
   }
 
   Footprint footprint(const GraphShare& share) const override {
-    Footprint total = PprEngine::footprint(share, ppr_, sources_.expected_count(share));
-    total.fixed_bytes += sources_.bytes(share) + std::min(kSalsaBytes, 64 * share.graph.edges);
-    total.output_bytes = total.output_bytes / salsa_.circle * salsa_.top;
+    const SalsaOptions salsa = salsa_on(share.graph);
+    PprOptions ppr = ppr_;
+    ppr.top = salsa.circle;
+    const std::uint64_t rows = sources_.expected_count(share);
+    Footprint total = PprEngine::footprint(share, ppr, rows);
+    total.fixed_bytes += sources_.bytes(share) + std::min(kSalsaBytes, 64 * share.graph.edges) +
+                         salsa.top * kEntryBytes;
+    total.output_bytes = std::min(1e19, rows * (sizeof(VertexId) + 1.0 * kEntryBytes * salsa.top));
     return total;
   }
 
@@ -54,21 +57,28 @@ class RecommendJob final : public Job {
     const Names* names = run.graph().names();
     FilterFlags filter;
     if (names != nullptr && names->bipartite()) filter.only_side = sources_.side;
+    const SalsaOptions salsa = salsa_on(run.graph().facts());
     PprOptions ppr = ppr_;
+    ppr.top = salsa.circle;
     filter.apply(run.graph(), "", ppr);
 
-    RankingWriter& writer = run.write_rankings(sources.size(), salsa_.top);
-    rank_sources(
-        run, ppr, sources, writer, [&](const SourceWindow& window, const RankedRows& circles) {
-          const auto mine = window.labels.span().subspan(circles.first_row, circles.size());
-          const RankedRows rows = rank_authorities(run.graph(), mine, circles, salsa_);
-          writer.append({mine, rows.vertices, rows.scores});
-        });
+    RankingWriter& writer = run.write_rankings(sources.size(), salsa.top);
+    const auto recommend = [&](const SourceWindow& window, const RankedRows& circles) {
+      const auto mine = window.labels.span().subspan(circles.first_row, circles.size());
+      const RankedRows rows = rank_authorities(run.graph(), mine, circles, salsa);
+      writer.append({mine, rows.vertices, rows.scores});
+    };
+    rank_sources(run, ppr, sources, writer, recommend, salsa.top * kEntryBytes);
   }
 
  private:
+  SalsaOptions salsa_on(const GraphFacts& graph) const {
+    return {std::min(salsa_.circle, graph.vertices), top_.among(graph.vertices), salsa_.rounds};
+  }
+
   SourceFlags sources_;
   SalsaOptions salsa_;
+  TopFlag top_{salsa_.top};
   PprOptions ppr_;
   MethodFlags method_;
 };

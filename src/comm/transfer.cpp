@@ -6,6 +6,7 @@
 #include <exception>
 
 #include "graphbsp/core/clock.hpp"
+#include "graphbsp/core/error.hpp"
 
 namespace graphbsp {
 namespace {
@@ -40,6 +41,9 @@ std::span<const std::uint64_t> Transfer::prepare(std::span<const Parcel> parcels
   for (const Parcel& parcel : parcels) bytes_to_[parcel.rank] += parcel.bytes.size();
   if (size_ == 1) return bytes_to_;
 
+  if (record_bytes > INT32_MAX) {
+    throw failure("a record of {} is too large to send between ranks", format_bytes(record_bytes));
+  }
   slice_bytes_ = std::max<std::size_t>(round_bytes_ / record_bytes, 1) * record_bytes;
   for (Round& round : rounds_) round.space.reserve(std::max(round_bytes_, slice_bytes_));
 

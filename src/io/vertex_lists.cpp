@@ -25,7 +25,9 @@ struct Wanted {
   }
 };
 
-/// Collective. kNoId for what the graph lacks.
+constexpr VertexId kOnBothSides{-2};
+
+/// Collective. kNoId for what the graph lacks; kOnBothSides only where either side would do.
 Buffer<VertexId> look_up(const Graph& graph, const Wanted& wanted, int side) {
   const Names* const names = graph.names();
   if (names == nullptr) {
@@ -36,7 +38,9 @@ Buffer<VertexId> look_up(const Graph& graph, const Wanted& wanted, int side) {
   Buffer<VertexId> ids = names->find(wanted.names, names->bipartite() && side == 1 ? 1 : 0);
   if (names->bipartite() && side == kEitherSide) {
     const Buffer<VertexId> others = names->find(wanted.names, 1);
-    for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = ids[i] == kNoId ? others[i] : ids[i];
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      if (others[i] != kNoId) ids[i] = ids[i] == kNoId ? others[i] : kOnBothSides;
+    }
   }
   return ids;
 }
@@ -53,6 +57,11 @@ void append_found(const Graph& graph, const Wanted& wanted, int side, Place&& pl
         graph.names() != nullptr && graph.names()->bipartite() && side != kEitherSide;
     throw bad_input("{}: vertex {} is not in the graph{}", place(missing), wanted.text(missing),
                     sided ? fmt::format(" on side {}", side) : "");
+  }
+  const std::size_t twice = std::find(found.begin(), found.end(), kOnBothSides) - found.begin();
+  if (twice < found.size()) {
+    throw bad_input("{}: both sides of the graph have a vertex {}: add --only-side 0 or 1",
+                    place(twice), wanted.text(twice));
   }
   ids.append(all_gather<VertexId>(graph.comm(), found).records);
 }
@@ -80,6 +89,8 @@ class ListFile {
       request.header = false;
       if (stream_) table_ = inspect_table(stream_, request);
     }
+    if (graph.names() != nullptr && decimals_are_names())
+      table_.layout.numbers_as_names[key_] = false;
     table_.layout.hash_begins_name |= hashes_are_names_;
     if (kind == TableKind::kSeedSets) table_.layout.names = true;  // those of the sets
   }
@@ -163,6 +174,19 @@ class ListFile {
     if (sample.lines.empty()) return false;
     return 2 * whole_lines > sample.lines.size() ||
            (choose_separator(sample) == kBlanks && whole_lines >= first_words);
+  }
+
+  /// Collective. A graph that was read with --names may have a vertex 7.0 beside its 7.
+  bool decimals_are_names() {
+    const Sample sample = stream_ ? take_sample(*stream_, kMaxTableLineBytes) : Sample{};
+    std::vector<std::string_view> texts;
+    for (const Row& row : split_rows(sample, table_.layout.separator)) {
+      const std::string_view cell = row[table_.layout.keys[key_]];
+      if (looks_numeric(cell) && !std::all_of(cell.begin(), cell.end(), is_digit))
+        texts.push_back(cell);
+    }
+    const std::vector<bool> found = are_vertices(texts);
+    return std::find(found.begin(), found.end(), true) != found.end();
   }
 
   /// Collective. A vertex may well be called "source" or "name".

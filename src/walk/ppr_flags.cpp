@@ -8,6 +8,22 @@
 
 namespace graphbsp {
 
+void TopFlag::declare(Options& options, const std::string& help) {
+  Option& top = options.add_row("--top", help + ", or `all`").shown_as("K");
+  top.at_least(1).set = [this, &top](const std::string& text) {
+    asked_ = text == "all" ? std::nullopt : std::optional(top.whole_number(text, kMaxVertices));
+  };
+  top.get = [this] {
+    return asked_ ? Attribute(static_cast<std::int64_t>(*asked_)) : Attribute("all");
+  };
+}
+
+void TopFlag::check(const Options& options) { padded_ = options.text("--output-format") != "tsv"; }
+
+std::uint64_t TopFlag::among(std::uint64_t eligible) const {
+  return asked_ && padded_ ? *asked_ : std::min(asked_.value_or(eligible), eligible);
+}
+
 void MethodFlags::declare(Options& options, PprOptions& ppr) {
   constexpr double kFinest = 1e-13;  // about the unit in which masses are summed
   options.add("--restart", ppr.restart, "The chance of going back to the source at each step")

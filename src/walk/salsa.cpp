@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "graphbsp/core/error.hpp"
 #include "graphbsp/core/parallel.hpp"
 #include "graphbsp/walk/sources.hpp"
 #include "src/walk/fetched_rows.hpp"
@@ -17,6 +18,14 @@ using ppr::Word;
 
 /// A round fetches about this many hubs' edges for each thread.
 constexpr std::size_t kRoundHubs = 4096;
+
+/// Scores are divided by sums of weights, and must neither overflow nor vanish.
+void require_divisor(double sum) {
+  constexpr double kLargest = 1e300;
+  if (sum == 0 || (sum >= 1 / kLargest && sum <= kLargest)) return;
+  throw bad_input("a vertex's weights add up to {}, outside 1e-300 to 1e300: rescale the weights",
+                  sum);
+}
 
 class Salsa {
  public:
@@ -74,6 +83,10 @@ class Salsa {
         hub.out_weight += hub.edges.weight(edge);
         in_weights_[*entry++] += hub.edges.weight(edge);
       }
+      require_divisor(hub.out_weight);
+    }
+    if (!hubs_.empty() && hubs_.front().edges.weights != nullptr) {
+      std::for_each(in_weights_.begin(), in_weights_.end(), require_divisor);
     }
   }
 

@@ -81,6 +81,10 @@ Sources::Sources(Run& run, const SourceFlags& options) : graph_(run.graph()) {
   if (!options.seed_sets.empty()) {
     sets_ = read_seed_sets(graph_, options.seed_sets, list_options);
     size_ = sets_->names.size();
+    const bool weighted = std::any_of(sets_->weights.begin(), sets_->weights.end(),
+                                      [](Weight weight) { return weight != 1; });
+    run.note(fmt::format("seed sets: {}, with {} members, {}", size_, sets_->vertices.size(),
+                         weighted ? "weighted" : "not weighted"));
   } else if (!options.typed.empty()) {
     listed_ = find_vertices(graph_, options.typed, "--source", options.side);
     size_ = listed_.size();

@@ -64,6 +64,30 @@ TEST_F(Ppr, AHubThatDrawsMostWalkersFitsATinyBudget) {
   EXPECT_LE(tight.number("peak_bytes_max"), 72 << 20);
 }
 
+TEST_F(Ppr, MemoryFollowsTheWorkAsked) {
+  const std::string dense = as_text(random_edges(5, 1000, 60000));
+  run(dense, words("--num-sources 100 --method push --epsilon 1e-6 --restart 0.5 --memory 64M"), 3);
+  run(dense, words("--num-sources 10 --max-steps 2 --restart 0.0001 --memory 64M"));
+
+  const std::string sparse = as_text(random_edges(6, 1200, 4000));
+  const Words verify = words("--sources all --top all --walks 20 --restart 0.7 --verify 1200");
+  const Result tight = run(sparse, verify + Words{"--memory", "64M"});
+  const Result roomy = run(sparse, verify);
+  for (const char* name : {"verified_sources", "verified_precision", "verified_score_error"}) {
+    EXPECT_EQ(tight.number(name), roomy.number(name));
+  }
+}
+
+TEST_F(Ppr, ATopBeyondTheVerticesIsOnlyPadding) {
+  EXPECT_THAT(run("1 2\n", words("--source 1 2 1 --top 3"), 3).integers("vertex"),
+              ElementsAre(1, 2, -1, 2, -1, -1, 1, 2, -1));
+  const auto text = [&](const std::string& top) {
+    return folder_.succeed(words("ppr -g graph.txt --sources all --memory 64M -o - --top " + top))
+        .out;
+  };
+  EXPECT_EQ(text("4000000000"), text("2"));
+}
+
 TEST_F(Ppr, ARangeTakesTheExistingIds) {
   const std::string graph = "5 4000000000\n4000000000 9007199254740993\n9007199254740993 5\n7 5\n";
   const Result result = run(graph, {"--first-source", "6", "--num-sources", "2", "--top", "1"}, 3);

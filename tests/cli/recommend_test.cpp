@@ -87,6 +87,25 @@ TEST(Recommend, SameBitsOnAnyRanksAndThreads) {
   EXPECT_EQ(bits(8, {}), expected);
 }
 
+TEST(Recommend, LongRowsAndWideCirclesFitLittleMemory) {
+  const Folder folder;
+  folder.write("graph.txt", as_text(random_edges(3, 500, 2000)));
+  const auto run = [&](const std::string& options) {
+    return folder.succeed(words("recommend -g graph.txt --walks 50 --memory 64M " + options)).out;
+  };
+  run("--sources all --circle 5 --top 8000 -o out.h5");
+  EXPECT_EQ(run("--num-sources 3 --circle 4000000000 --top 4000000000 -o -"),
+            run("--num-sources 3 --circle 500 --top all -o -"));
+}
+
+TEST(Recommend, RefusesWeightsThatItCannotDivideBy) {
+  const Folder folder;
+  folder.write("graph.txt", "1 2 1\n2 1 1\n2 3 1e-320\n");
+  const Outcome outcome = folder.graphbsp(words("recommend -g graph.txt --weighted --source 1"));
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, ::testing::HasSubstr("rescale"));
+}
+
 TEST(Recommend, UsersOfABipartiteGraphGetItems) {
   const Folder folder;
   folder.write("graph.txt", "ann tea\nbob tea\nbob jam\ncy jam\n");

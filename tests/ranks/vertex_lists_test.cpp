@@ -34,7 +34,7 @@ TEST(VertexLists, OfNumbers) {
   const Graph graph = graph_of("5 70\n70 9000000000\n");
   for (const char* text :
        {"70\n5\n70\n", "id\r\n70.0\r\n\r\n5\r\n70", "My seeds\n\nnode;score\n70;0,5\n5;1\n70;2\n",
-        "# seeds\n70 a\n5 b\n70 c\n", ",node\n0,70\n1,5\n2,70\n"}) {
+        "idx,name\n70,a\n5,b\n70,c\n", "# seeds\n70 a\n5 b\n70 c\n", ",node\n0,70\n1,5\n2,70\n"}) {
     EXPECT_THAT(list(graph, text), ElementsAre(70, 5, 70)) << text;
   }
   EXPECT_THAT(plain(find_vertices(graph, Lines{"9000000000", "5"}, "--source")),
@@ -43,6 +43,7 @@ TEST(VertexLists, OfNumbers) {
   EXPECT_THAT(refusal(graph, "5\nfive\n"), HasSubstr("line 2: vertex 'five'"));
   EXPECT_THAT(refusal(graph, "5x\n5\n"), HasSubstr("line 1"));
   EXPECT_THAT(refusal(graph, "5,70,5\n"), HasSubstr("a line of its own"));
+  EXPECT_THAT(refusal(graph, "rank,vertex\n5,70\n"), HasSubstr("must come first"));
   EXPECT_THAT(refusal(graph, "# none\n"), HasSubstr("lists no vertex"));
   EXPECT_THAT(refusal_of([&] { find_vertices(graph, Lines{"6"}, "--source"); }),
               HasSubstr("--source: vertex 6"));
@@ -67,11 +68,18 @@ TEST(VertexLists, OfNames) {
   EXPECT_THAT(refusal(graph, "Pariss\nParis\n"), HasSubstr("line 1: vertex 'Pariss'"));
 }
 
+TEST(VertexLists, KeepDecimalsThatAreNames) {
+  const Graph graph = graph_of("1 1.0\n2 2.0\n", {.names = true});
+  EXPECT_THAT(list(graph, "1.0\n2.0\n2\n"), ElementsAre(1, 3, 2));
+}
+
 TEST(VertexLists, KnowSides) {
   const Graph graph = graph_of("1 1\n2 3\n", {.bipartite = true});
   EXPECT_THAT(list(graph, "1\n2.0\n"), ElementsAre(0, 1));
   EXPECT_THAT(list(graph, "1\n3\n", 1), ElementsAre(2, 3));
-  EXPECT_THAT(list(graph, "1\n3\n", kEitherSide), ElementsAre(0, 3));
+  EXPECT_THAT(list(graph, "2\n3\n", kEitherSide), ElementsAre(1, 3));
+  EXPECT_THAT(refusal_of([&] { list(graph, "3\n1\n", kEitherSide); }),
+              HasSubstr("line 2: both sides"));
   EXPECT_THAT(refusal(graph, "3\n"), HasSubstr("on side 0"));
 }
 
@@ -94,6 +102,18 @@ TEST(SeedSets, GroupTheirMembers) {
   EXPECT_THAT(refusal("a 1 1\nb 2 -1\n"), HasSubstr("line 2"));
   EXPECT_THAT(refusal("a 4 1\n\nb 1\nb 2\n"), HasSubstr("line 1: vertex 4"));
   EXPECT_THAT(refusal("a 1\nb 4\n"), HasSubstr("line 2: vertex 4"));
+  EXPECT_THAT(refusal("a 1\nb 1 2 3\n"), HasSubstr("line 2"));
+  EXPECT_THAT(refusal("set,gene,fold,t\na,1,2,3\n"), HasSubstr("`weight`"));
+}
+
+TEST(SeedSets, TakeOnlyWeightsForWeights) {
+  const Graph graph = graph_of("1 2\n");
+  for (const auto& [text, weight] : {std::pair{"set,gene,year\na,1,1999\n", 1},
+                                     {"set,gene,remark\na,1,new\n", 1},
+                                     {"set,gene,remark,fold\na,1,new,3\n", 3},
+                                     {"set,gene,fold,t,weight\na,1,2,3,4\n", 4}}) {
+    EXPECT_EQ(read_seed_sets(graph, shared_file("sets", text)).weights[0], weight) << text;
+  }
 }
 
 }  // namespace

@@ -145,6 +145,7 @@ TEST(Tables, WhatIsWrongOrAmbiguousGetsAMessage) {
   expect_refused("a,b\nb,Zo\xEB\n", {"line 2", "--encoding"});
   expect_refused("1,2,\"a\n\nb\"\n3,x,c\n5,6,c\n", {"line 4"});
   expect_refused("1 2 3 4\n2 3\n3 1 2\n", {"--format neighbors"});
+  expect_refused("1\t0\t2:5\n2\t999\t1:4,3:1\n3\t999\t\n", {"line 2", "--format dijkstra"});
   expect_refused("3 2\n1 2\n2 3\n", {"line 1", "counts", "--no-header"});
   expect_refused("who,firm,from,to\n1,2,3,4\n", {"--columns"});
   expect_refused("a,b\n1,2\n", {"no column 'c'"}, {.columns = "a,c"});

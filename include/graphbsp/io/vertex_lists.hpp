@@ -14,7 +14,7 @@
 
 namespace graphbsp {
 
-/// In a bipartite graph: look on side 0, then on side 1.
+/// In a bipartite graph: look on both sides, and refuse a name that both have.
 inline constexpr int kEitherSide = -1;
 
 struct ListOptions {

@@ -8,6 +8,22 @@
 
 namespace graphbsp {
 
+/// How many vertices a row has.
+class TopFlag {
+ public:
+  explicit TopFlag(std::uint64_t by_default) : asked_(by_default) {}
+
+  void declare(Options& options, const std::string& help);
+  void check(const Options& options);
+  bool all() const { return !asked_; }
+  /// K, where so many vertices can be ranked.
+  std::uint64_t among(std::uint64_t eligible) const;
+
+ private:
+  std::optional<std::uint64_t> asked_;
+  bool padded_ = true;  // text has no lines for a row's unused places
+};
+
 /// How scores are computed.
 struct MethodFlags {
   std::optional<double> damping{};

@@ -8,6 +8,9 @@
 
 namespace graphbsp {
 
+/// What every rank holds for each entry of a row while it is compared.
+inline constexpr std::uint64_t kVerifiedEntryBytes = 48;
+
 /// Means over the sampled sources.
 struct PprPrecision {
   std::uint64_t sources;

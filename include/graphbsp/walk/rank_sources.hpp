@@ -12,8 +12,9 @@ namespace graphbsp {
 /// Gets a window, and this rank's share of its rows. It must append them to the writer.
 using TakeRows = std::function<void(const SourceWindow& window, const RankedRows& rows)>;
 
-/// Collective. Computes the rows that `writer` still lacks.
+/// Collective. Computes the rows that `writer` still lacks. `taken_row_bytes` is the memory that
+/// `take` needs for each row.
 void rank_sources(Run& run, const PprOptions& options, Sources& sources, const RowWriter& writer,
-                  const TakeRows& take);
+                  const TakeRows& take, std::uint64_t taken_row_bytes = 0);
 
 }  // namespace graphbsp

@@ -132,11 +132,43 @@ std::optional<std::size_t> numbered_column(const std::string& entry) {
   return raw(*number) - 1;
 }
 
-Columns choose_seed_columns(const std::optional<Row>& header) {
-  if (!header) return {{0, 1}, 2};
+std::size_t choose_list_column(const std::string& file, const std::optional<Row>& header,
+                               std::span<const Row> body) {
+  if (!header) return 0;
+  const std::size_t first = has_row_labels(*header) ? 1 : 0;
+  const auto holds_ids = [&](std::size_t column) {
+    const Heading heading = classify_heading((*header)[column]);
+    return heading == Heading::kVertex || heading == Heading::kSource ||
+           heading == Heading::kTarget;
+  };
+  if (header->line->comment || body.empty() || holds_ids(first) || !try_id(body[0][first]))
+    return first;
+  // Ranks and row numbers would pass for ids.
+  for (std::size_t column = first + 1; column < header->cells.size(); ++column) {
+    if (!holds_ids(column) || !try_id(body[0][column])) continue;
+    throw bad_input(
+        "{} has the columns {}: the vertices must come first, under a heading such as `id`", file,
+        listed(*header));
+  }
+  return first;
+}
+
+Columns choose_seed_columns(const std::string& file, const std::optional<Row>& header,
+                            std::span<const Row> body) {
+  if (!header) {
+    for (const Row& row : body) {
+      if (row.cells.size() <= 3) continue;
+      throw error_at(file, row.line->number(),
+                     fmt::format("{} is not `set vertex [weight]`: give each member a line of its "
+                                 "own, and put a header above further columns",
+                                 shown(row.line->text)));
+    }
+    return {{0, 1}, 2};
+  }
   Columns columns;
   std::vector<std::size_t> others;
-  for (std::size_t column = has_row_labels(*header) ? 1 : 0; others.size() < 3; ++column) {
+  for (std::size_t column = has_row_labels(*header) ? 1 : 0;
+       others.size() < 3 || column < header->cells.size(); ++column) {
     const Heading heading = classify_heading((*header)[column]);
     if (!columns.weight && (heading == Heading::kWeight || heading == Heading::kMeasure)) {
       columns.weight = column;
@@ -148,7 +180,25 @@ Columns choose_seed_columns(const std::optional<Row>& header) {
     return boost::icontains((*header)[column], "set");
   };
   if (names_sets(others[1]) && !names_sets(others[0])) std::swap(others[0], others[1]);
-  return {{others[0], others[1]}, columns.weight.value_or(others[2])};
+  columns.ends = {others[0], others[1]};
+  if (columns.weight) return columns;
+
+  others.erase(others.begin(), others.begin() + 2);
+  std::erase_if(others, [&](std::size_t column) {
+    const auto is_number = [&](const Row& row) { return looks_numeric(row[column]); };
+    const auto is_empty = [&](const Row& row) { return row[column].empty(); };
+    return classify_heading((*header)[column]) != Heading::kUnknown ||
+           (std::none_of(body.begin(), body.end(), is_number) &&
+            !std::all_of(body.begin(), body.end(), is_empty));
+  });
+  if (others.size() > 1) {
+    throw bad_input(
+        "{} has the columns {}: head the one that weighs the members `weight`, or keep only the "
+        "first two",
+        file, listed(*header));
+  }
+  if (!others.empty()) columns.weight = others[0];
+  return columns;
 }
 
 Columns choose_columns(const std::string& file, const std::optional<Row>& header,

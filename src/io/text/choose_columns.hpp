@@ -27,8 +27,13 @@ struct Columns {
   bool weight_unclear = false;
 };
 
+/// The first column but for row numbers. Refuses a list whose header puts the vertices elsewhere.
+std::size_t choose_list_column(const std::string& file, const std::optional<Row>& header,
+                               std::span<const Row> body);
+
 /// The set and the vertex as the two ends.
-Columns choose_seed_columns(const std::optional<Row>& header);
+Columns choose_seed_columns(const std::string& file, const std::optional<Row>& header,
+                            std::span<const Row> body);
 
 Columns choose_columns(const std::string& file, const std::optional<Row>& header,
                        std::span<const Row> body, const std::vector<std::string>& asked);

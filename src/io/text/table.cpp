@@ -68,6 +68,23 @@ void refuse_adjacency_list(const std::string& file, Rows body) {
       file, *widths.begin(), *widths.rbegin());
 }
 
+/// Read as an edge list, each of its vertices would get one edge, to its distance.
+void refuse_dijkstra_file(const std::string& file, Rows body) {
+  for (const Row& row : body) {
+    const Row parts = split_row(*row.line, row.line->text, kBlanks);
+    const std::vector<std::string_view> entries = split_row(*row.line, parts[2], ',').cells;
+    const auto is_weighted_neighbor = [](std::string_view entry) {
+      const std::size_t colon = entry.find(':');
+      return colon != std::string_view::npos && looks_numeric(entry.substr(colon + 1));
+    };
+    if (entries.size() < 2 || !std::all_of(entries.begin(), entries.end(), is_weighted_neighbor))
+      continue;
+    throw error_at(file, row.line->number(),
+                   "this looks like `vertex distance neighbor:weight,...`: give --format dijkstra, "
+                   "or for an edge list --columns 1,2");
+  }
+}
+
 class Inspector {
  public:
   Inspector(const Sample& sample, char separator, const TableRequest& request)
@@ -145,9 +162,9 @@ class Inspector {
     Columns columns;
     const Table* const first = request_.first_part;
     if (request_.kind == TableKind::kList) {
-      columns.ends = {top_.header && has_row_labels(*top_.header) ? 1U : 0U, kNoColumn};
+      columns.ends = {choose_list_column(sample_.file, top_.header, body_), kNoColumn};
     } else if (request_.kind == TableKind::kSeedSets) {
-      columns = choose_seed_columns(top_.header);
+      columns = choose_seed_columns(sample_.file, top_.header, body_);
     } else if (first != nullptr && !top_.header && !first->header.empty()) {
       columns = {{first->layout.keys[0], first->layout.keys[1]},
                  first->weight_column,
@@ -235,6 +252,7 @@ class Inspector {
   void check_numbers() {
     if (body_.empty()) return;
     refuse_adjacency_list(sample_.file, body_);
+    refuse_dijkstra_file(sample_.file, body_);
     if (!request_.header && request_.first_part == nullptr) {
       table_.counts = leading_counts(body_, sample_.whole);
     }

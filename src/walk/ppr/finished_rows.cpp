@@ -4,7 +4,7 @@ namespace graphbsp::ppr {
 
 // A row travels as its head, its ids and its scores, padded to keep the next head aligned.
 std::size_t FinishedRows::record_bytes() const {
-  return sizeof(Head) + top_ * sizeof(VertexId) + (top_ + top_ % 2) * sizeof(float);
+  return sizeof(Head) + sent_ * sizeof(VertexId) + (sent_ + sent_ % 2) * sizeof(float);
 }
 
 void FinishedRows::begin(std::size_t rows) {
@@ -18,20 +18,16 @@ void FinishedRows::begin(std::size_t rows) {
 }
 
 void FinishedRows::add(std::size_t row, double visits, std::span<const Offer> ranked) {
-  VertexId* vertices = nullptr;
-  float* scores = nullptr;
   const int writer = static_cast<int>(shares_.find(row));
   if (writer == comm_.rank()) {
-    mine_.visits[row - mine_.first_row] = visits;
-    vertices = &mine_.vertices[(row - mine_.first_row) * top_];
-    scores = &mine_.scores[(row - mine_.first_row) * top_];
-  } else {
-    auto* head = reinterpret_cast<Head*>(outbox_.to(writer).extend(record_bytes()));
-    *head = {row, visits};
-    vertices = reinterpret_cast<VertexId*>(head + 1);
-    scores = reinterpret_cast<float*>(vertices + top_);
+    const std::size_t place = row - mine_.first_row;
+    mine_.visits[place] = visits;
+    return fill_row(ranked, top_, &mine_.vertices[place * top_], &mine_.scores[place * top_]);
   }
-  fill_row(ranked, top_, vertices, scores);
+  auto* head = reinterpret_cast<Head*>(outbox_.to(writer).extend(record_bytes()));
+  *head = {row, visits};
+  auto* vertices = reinterpret_cast<VertexId*>(head + 1);
+  fill_row(ranked, sent_, vertices, reinterpret_cast<float*>(vertices + sent_));
 }
 
 void FinishedRows::deliver() {
@@ -41,9 +37,9 @@ void FinishedRows::deliver() {
       const auto* vertices = reinterpret_cast<const VertexId*>(head + 1);
       const std::size_t place = head->row - mine_.first_row;
       mine_.visits[place] = head->visits;
-      std::copy_n(vertices, top_, &mine_.vertices[place * top_]);
-      std::copy_n(reinterpret_cast<const float*>(vertices + top_), top_,
-                  &mine_.scores[place * top_]);
+      const auto* scores = reinterpret_cast<const float*>(vertices + sent_);
+      fill_row({}, top_ - sent_, std::copy_n(vertices, sent_, &mine_.vertices[place * top_]),
+               std::copy_n(scores, sent_, &mine_.scores[place * top_]));
     }
   };
   comm_.exchange(outbox_.parcels(), record_bytes(), {.expect = {}, .receive = receive});

@@ -11,7 +11,11 @@ namespace graphbsp::ppr {
 
 class FinishedRows {
  public:
-  FinishedRows(Communicator& comm, std::size_t top) : comm_(comm), top_(top), outbox_(comm) {}
+  FinishedRows(const Graph& graph, std::size_t top)
+      : comm_(graph.comm()),
+        top_(top),
+        sent_(std::min(top, graph.facts().vertices)),
+        outbox_(comm_) {}
 
   void begin(std::size_t rows);
   /// Safe from many threads. Takes the first K of `ranked`, whose values are the scores.
@@ -30,6 +34,7 @@ class FinishedRows {
 
   Communicator& comm_;
   std::size_t top_;
+  std::size_t sent_;  // of a row's entries; those beyond can only be padding
   RangeIndex shares_;
   Outbox<std::byte> outbox_;
   RankedRows mine_;

@@ -33,7 +33,7 @@ struct PprEngine::Parts {
         context(run, std::move(options)),
         refiner(index ? std::make_unique<ppr::Refiner>(context, *index) : nullptr),
         ranking(context, refiner.get()),
-        sizing(context.options, graph.facts().vertices, graph.comm().size(),
+        sizing(context.options, graph.facts(), graph.comm().size(),
                static_cast<int>(graph.comm().max(thread_count())),
                graph.comm().any(!context.sampler.at_hand()),
                graph.comm().min(memory::available())) {
@@ -87,7 +87,7 @@ Footprint PprEngine::footprint(const GraphShare& share, const PprOptions& option
     total.optional_bytes = ExactPpr::fixed_bytes(share, ExactPpr::kMaxBatch) - narrowest;
   }
   const auto sizing_with = [&](bool by_blocks) {
-    return ppr::Sizing(options, share.graph.vertices, share.ranks, thread_count(), by_blocks,
+    return ppr::Sizing(options, share.graph, share.ranks, thread_count(), by_blocks,
                        memory::budget() - std::min(memory::budget(), total.fixed_bytes));
   };
   const ppr::Sizing sizing = sizing_with(false);

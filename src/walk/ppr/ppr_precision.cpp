@@ -36,16 +36,10 @@ struct AllRows {
   Buffer<float> scores;
 };
 
-}  // namespace
-
-PprPrecision measure_precision(Run& run, const PprOptions& options, Sources& sources,
-                               std::uint64_t sample) {
+/// Adds each of the window's rows to `result`, whose figures are still sums.
+void compare(Run& run, const PprOptions& options, const SourceWindow& window,
+             PprPrecision& result) {
   const Graph& graph = run.graph();
-  SourceWindow window;
-  for (const std::uint64_t row :
-       sample_rows(sources.size(), std::min(sample, sources.size()), run.seed())) {
-    sources.append(row, 1, window);
-  }
   const std::size_t rows = window.starts.size();
   const std::size_t top = options.top;
   const AllRows estimated(run.comm(), PprEngine(run, options).rank(window.starts));
@@ -68,7 +62,7 @@ PprPrecision measure_precision(Run& run, const PprOptions& options, Sources& sou
   exact.run(window.starts, [](std::size_t) {});
   const AllRows best(run.comm(), ranking.finished.take());
 
-  PprPrecision result{rows, 0, 0};
+  result.sources += rows;
   for (std::size_t first = 0; first < rows * top; first += top) {
     const auto count = [&](const AllRows& all) {
       return top - std::count(&all.vertices[first], all.vertices.data() + first + top, kNoId);
@@ -85,8 +79,26 @@ PprPrecision measure_precision(Run& run, const PprOptions& options, Sources& sou
     result.precision += wanted == 0 ? 1 : std::min(1.0, static_cast<double>(all.sum[0]) / wanted);
     result.score_error += all.sum[1] * kErrorUnit / std::max<std::size_t>(count(estimated), 1);
   }
-  result.precision /= rows;
-  result.score_error /= rows;
+}
+
+}  // namespace
+
+PprPrecision measure_precision(Run& run, const PprOptions& options, Sources& sources,
+                               std::uint64_t sample) {
+  PprOptions checked = options;
+  checked.top = std::min(options.top, run.graph().facts().vertices);
+  const std::uint64_t most_rows =
+      run.comm().min(memory::available()) / 4 / (kVerifiedEntryBytes * checked.top) + 1;
+  const std::set<std::uint64_t> rows =
+      sample_rows(sources.size(), std::min(sample, sources.size()), run.seed());
+  PprPrecision result{0, 0, 0};
+  for (auto row = rows.begin(); row != rows.end();) {
+    SourceWindow window;
+    while (row != rows.end() && window.starts.size() < most_rows) sources.append(*row++, 1, window);
+    compare(run, checked, window, result);
+  }
+  result.precision /= result.sources;
+  result.score_error /= result.sources;
   return result;
 }
 

@@ -69,7 +69,7 @@ Ranking::Ranking(Context& context, Refiner* refiner)
     : context(context),
       refiner(refiner),
       shortlister(context, refiner),
-      finished(context.graph.comm(), context.options.top),
+      finished(context.graph, context.options.top),
       candidates(refiner != nullptr ? std::max(2 * context.options.top, kMinCandidates)
                                     : context.options.top) {
   const double even = static_cast<double>(candidates) / context.graph.comm().size();

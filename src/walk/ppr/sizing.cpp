@@ -28,26 +28,35 @@ std::size_t at_least_one(double count) {
   return static_cast<std::size_t>(std::clamp(count, 1.0, 1e9));
 }
 
-double bytes_for_source(const PprOptions& options, double vertices) {
+double bytes_for_source(const PprOptions& options, const GraphFacts& graph) {
+  const double vertices = graph.vertices;
   constexpr double kBytesPerVisit = 16;  // its word in the log, and the buffers it passes through
   constexpr double kBytesPerPushed = 64;
-  constexpr double kTouchedShare = 0.25;  // of push's bound on its work
+  constexpr double kBytesPerArrival = 24;  // in a mailbox, in the post and on the way
+  constexpr double kTouchedShare = 0.25;   // of push's bound on its work
   constexpr double kBytesPerOffer = 4 * sizeof(Offer);
   const double offers = std::min<double>(std::max(options.top, 100UL), vertices) * kBytesPerOffer;
   if (options.method == PprMethod::kExact) return offers;
   if (options.method == PprMethod::kPush) {
-    return offers + kBytesPerPushed *
-                        std::min(vertices, kTouchedShare / (options.epsilon * options.restart));
+    // In a round, each edge that is used carries epsilon of the mass or more.
+    return offers +
+           kBytesPerPushed *
+               std::min(vertices, kTouchedShare / (options.epsilon * options.restart)) +
+           kBytesPerArrival * std::min<double>(graph.edges, 1 / options.epsilon);
   }
+  // Even the shortest walks pass through buffers that hold a few steps' worth.
+  constexpr double kBufferedSteps = 6;
+  const double steps =
+      std::min(1 / options.restart, options.max_steps.value_or(UINT32_MAX) + kBufferedSteps);
   // Groups bound what even billions of walks need.
-  return offers + kBytesPerVisit * std::min<double>(options.walks, 64 * vertices) / options.restart;
+  return offers + kBytesPerVisit * std::min<double>(options.walks, 64 * vertices) * steps;
 }
 
 }  // namespace
 
-Sizing::Sizing(const PprOptions& options, std::uint64_t vertices, int ranks, int threads,
+Sizing::Sizing(const PprOptions& options, const GraphFacts& graph, int ranks, int threads,
                bool by_blocks, std::uint64_t memory)
-    : source_bytes(bytes_for_source(options, vertices) * std::min(1.0, kSkew / ranks)),
+    : source_bytes(bytes_for_source(options, graph) * std::min(1.0, kSkew / ranks)),
       row_bytes(options.top * (sizeof(VertexId) + sizeof(float)) + 64) {
   const bool walks = options.method == PprMethod::kWalks;
   const double affordable = memory / 2.0 / (source_bytes + 1);
@@ -70,7 +79,7 @@ Sizing::Sizing(const PprOptions& options, std::uint64_t vertices, int ranks, int
                           : walks                  ? kLifetime / options.restart
                                                    : kLifetime;
   ranks_ = ranks;
-  usual_source_bytes_ = kUsualShare * bytes_for_source(options, vertices);
+  usual_source_bytes_ = kUsualShare * bytes_for_source(options, graph);
   usually_live_ = std::min<double>(most_live, first_admitted * lifetime) * cohort;
 }
 

@@ -10,7 +10,7 @@ namespace graphbsp::ppr {
 
 struct Sizing {
   /// `memory` is what the tightest rank has for the engine; `threads`, the most that a rank has.
-  Sizing(const PprOptions& options, std::uint64_t vertices, int ranks, int threads, bool by_blocks,
+  Sizing(const PprOptions& options, const GraphFacts& graph, int ranks, int threads, bool by_blocks,
          std::uint64_t memory);
 
   /// What a rank usually holds for a run of so many rows: of the sources under way, and in all.
