@@ -8,6 +8,9 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  add_compile_options(-Wno-restrict)  # g++ 12 sees overlaps in std::string where there are none
+endif()
 
 option(BUILD_TESTING "Build the tests" ON)
 option(GRAPHBSP_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)

@@ -74,10 +74,10 @@ class PageRank : public Job {
   Footprint footprint(const GraphShare& share) const override {
     const std::uint64_t per_vertex = sizeof(double) + (share.graph.weighted() ? sizeof(Weight) : 0);
     const LayoutBytes layout = tile_bytes(share);
-return {.fixed_bytes = share.vertices * per_vertex + pull_bytes(share, sizeof(double)),
+    return {.fixed_bytes = share.vertices * per_vertex + pull_bytes(share, sizeof(double)),
             .edge_bytes = layout.edges,
-.output_bytes = result_bytes(share, 1),
-.sort_bytes = layout.sorting};
+            .output_bytes = result_bytes(share, 1),
+            .sort_bytes = layout.sorting};
   }
 
   void run(Run& run) override {

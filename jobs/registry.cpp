@@ -3,7 +3,7 @@
 #include "graphbsp/core/error.hpp"
 
 // jobs/NAME.cpp defines make_NAME_job().
-#define JOB(name)                                 \
+#define JOB(name)                                  \
   extern std::unique_ptr<Job> make_##name##_job(); \
   jobs.push_back(make_##name##_job())
 

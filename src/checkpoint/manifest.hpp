@@ -30,6 +30,6 @@ struct Manifest {
 
 /// The first difference, as "--walks 10, and this run has --walks 20"; empty if none.
 std::string difference(const Identity& theirs, const Identity& ours,
- const std::string& our_name = "this run");
+                       const std::string& our_name = "this run");
 
 }  // namespace graphbsp

@@ -14,13 +14,12 @@ std::string heading(const StoredResult& result) {
     return counted(static_cast<std::uint64_t>(result.number(plural)), noun, plural);
   };
   const auto seconds = [&](const char* name) { return format_seconds(result.number(name)); };
-  return fmt::format(
-      "{}\n{}, {}; {}, {}; load {}, prepare {}, compute {}, write {}\n",
-      printable(result.text(result.facts().contains("command") ? "command" : "job")),
-      count("vertices", "vertex"), count("edges", "edge"), count("ranks", "rank"),
-      count("supersteps", "superstep"), 
-      seconds("seconds_load"), seconds("seconds_prepare"), seconds("seconds_compute"),
-      seconds("seconds_write"));
+  return fmt::format("{}\n{}, {}; {}, {}; load {}, prepare {}, compute {}, write {}\n",
+                     printable(result.text(result.facts().contains("command") ? "command" : "job")),
+                     count("vertices", "vertex"), count("edges", "edge"), count("ranks", "rank"),
+                     count("supersteps", "superstep"), seconds("seconds_load"),
+                     seconds("seconds_prepare"), seconds("seconds_compute"),
+                     seconds("seconds_write"));
 }
 
 class Show : public Tool {

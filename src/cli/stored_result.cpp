@@ -48,7 +48,8 @@ std::vector<std::int64_t> StoredResult::ids_of(const std::string& typed) const {
   }
   std::vector<std::int64_t> ids;
   const std::uint64_t middle = first_of_side_1_.value_or(names_->size());
-  for (const auto id : {names_->find(typed, 0, middle), names_->find(typed, middle, names_->size())}) {
+  for (const auto id :
+       {names_->find(typed, 0, middle), names_->find(typed, middle, names_->size())}) {
     if (id) ids.push_back(static_cast<std::int64_t>(*id));
   }
   return ids;

@@ -142,13 +142,12 @@ std::vector<T> Reader::read(const std::string& dataset, std::uint64_t first_row,
       check.own(H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
   const Handle opened = check.own(H5Dopen2(file_, dataset.c_str(), H5P_DEFAULT));
   const Handle space = check.own(H5Dget_space(opened));
-  return read_values<T>(
-      check.own(H5Dget_type(opened)), H5Sget_simple_extent_npoints(wanted),
-      [&](hid_t as, void* into) {
-        check(H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, sizes.data(),
-                                  nullptr));
-        check(H5Dread(opened, as, wanted, space, H5P_DEFAULT, into));
-      });
+  return read_values<T>(check.own(H5Dget_type(opened)), H5Sget_simple_extent_npoints(wanted),
+                        [&](hid_t as, void* into) {
+                          check(H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr,
+                                                    sizes.data(), nullptr));
+                          check(H5Dread(opened, as, wanted, space, H5P_DEFAULT, into));
+                        });
 }
 
 using Row = std::uint64_t;

@@ -74,8 +74,8 @@ double own_cores(Communicator& comm) {
   for (int core = 0; core < CPU_SETSIZE; ++core) {
     if (!CPU_ISSET(core, &mine)) continue;
     cores += 1.0 / std::ranges::count_if(neighbors.records, [&](const cpu_set_t& theirs) {
-      return CPU_ISSET(core, &theirs);
-    });
+               return CPU_ISSET(core, &theirs);
+             });
   }
   const double quota = tightest_cgroup([](const fs::path& group) {
     const double period = limit_in(group / "cpu.cfs_period_us");
@@ -83,8 +83,8 @@ double own_cores(Communicator& comm) {
                               : limit_in(group / "cpu.cfs_quota_us") / period;
   });
   constexpr double kRounding = 1e-6;  // three thirds are a core
-  return std::min({cores, quota / comm.node_ranks().size(),
-                   from_environment("SLURM_CPUS_PER_TASK")}) +
+  return std::min(
+             {cores, quota / comm.node_ranks().size(), from_environment("SLURM_CPUS_PER_TASK")}) +
          kRounding;
 }
 

@@ -96,8 +96,7 @@ struct Run::Parts {
   std::uint64_t supersteps = 0;
 };
 
-Run::Run(const Graph& graph, RunSettings settings)
-    : graph_(graph), settings_(std::move(settings)) {
+Run::Run(const Graph& graph, RunSettings settings) : graph_(graph), settings_(std::move(settings)) {
   const PhaseScope loading(Phase::kLoad);
   parts_ = std::make_unique<Parts>(graph, settings_);
 }
@@ -186,12 +185,12 @@ void Run::finish() {
     }
     parts.result->commit([&] { return parts.final_attributes(); });
     const auto time = [](Phase phase) { return format_seconds(seconds_in(phase)); };
-    note(fmt::format(
-        "wrote {} after {}: load {}, prepare {}, compute {}, write {}; "
-        "peak memory {} MiB in all",
-        settings_.output.path.string(), counted(parts.supersteps, "superstep"), time(Phase::kLoad),
-        time(Phase::kPrepare), time(Phase::kCompute), time(Phase::kWrite),
-        format_count(comm().sum(memory::peak_resident()) / kMiB)));
+    note(
+        fmt::format("wrote {} after {}: load {}, prepare {}, compute {}, write {}; "
+                    "peak memory {} MiB in all",
+                    settings_.output.path.string(), counted(parts.supersteps, "superstep"),
+                    time(Phase::kLoad), time(Phase::kPrepare), time(Phase::kCompute),
+                    time(Phase::kWrite), format_count(comm().sum(memory::peak_resident()) / kMiB)));
   }
   parts.recovery.finish();
 }

@@ -71,8 +71,8 @@ struct Step {
   Scores recall{};
   Pass pass = Pass::kPlain;
   double per_goal = 0;
-Aggregate<GridSum<kWidth>> residual{};  // in units of the goal
-std::array<Aggregate<Sum<double>>, kWidth> totals{};
+  Aggregate<GridSum<kWidth>> residual{};  // in units of the goal
+  std::array<Aggregate<Sum<double>>, kWidth> totals{};
 
   Scores send(Vertex from) const {
     const Weight total = out_weights[from];
@@ -84,7 +84,7 @@ std::array<Aggregate<Sum<double>>, kWidth> totals{};
     if (is_start.test(raw(to))) right_side = right_side + restarts.find(to)->second;
     other[raw(to)] = advance * right_side + recall * other[raw(to)];
     if (pass == Pass::kMeasuring) measure(right_side, current[raw(to)]);
-if (pass == Pass::kFinal) finish(right_side, other[raw(to)]);
+    if (pass == Pass::kFinal) finish(right_side, other[raw(to)]);
     return false;
   }
 
@@ -162,7 +162,7 @@ std::uint64_t ExactPpr::iterate(std::span<const StartDistribution> batch) {
   // restart, can double that share. Each iteration shrinks the residual by the damping or more;
   // once that bound is met, only rounding can keep the measured one above it.
   const double goal = tolerance_ * restart_ * restart_ / 2;
-step.per_goal = damping / goal;
+  step.per_goal = damping / goal;
   Spread spread(engine_, step);
   std::bitset<kWidth> moving((1U << batch.size()) - 1);
   double relaxation = 1;
@@ -175,7 +175,9 @@ step.per_goal = damping / goal;
     step.pass = done > 0 && done % kCheckEvery == 0 ? Pass::kMeasuring : Pass::kPlain;
     spread.from_all();
     if (step.pass == Pass::kMeasuring) {
-      const Scores residual = step.residual.take(graph.comm()); for (std::size_t lane = 0; lane < kWidth; ++lane) { if (residual.at[lane] <= 1 || bound <= goal) moving.reset(lane);
+      const Scores residual = step.residual.take(graph.comm());
+      for (std::size_t lane = 0; lane < kWidth; ++lane) {
+        if (residual.at[lane] <= 1 || bound <= goal) moving.reset(lane);
       }
       if (moving.none()) break;
     }
@@ -188,7 +190,9 @@ step.per_goal = damping / goal;
   step.pass = Pass::kFinal;
   spread.from_all();
   Scores scale;
-for (std::size_t lane = 0; lane < batch.size(); ++lane) { scale.at[lane] = step.totals[lane].take(graph.comm()); }
+  for (std::size_t lane = 0; lane < batch.size(); ++lane) {
+    scale.at[lane] = step.totals[lane].take(graph.comm());
+  }
   for_each_vertex(graph, [&](Vertex vertex) {
     for (std::size_t lane = 0; lane < batch.size(); ++lane) {
       step.other[raw(vertex)].at[lane] /= scale.at[lane];

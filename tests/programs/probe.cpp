@@ -55,9 +55,11 @@ class Probe : public Job {
     for (int phase = 0; phase < 2; ++phase) {
       std::uint64_t step = 0;
       State state;
-      state.per_vertex(hashes).replicated(step, sums).per_vertex_bytes(
-          [&](Vertex v) { return trails[raw(v)]; },
-          [&](Vertex v, std::string bytes) { trails[raw(v)] = std::move(bytes); });
+      state.per_vertex(hashes)
+          .replicated(step, sums)
+          .per_vertex_bytes(
+              [&](Vertex v) { return trails[raw(v)]; },
+              [&](Vertex v, std::string bytes) { trails[raw(v)] = std::move(bytes); });
       run.loop(state, [&] {
         tick(run);
         std::uint64_t sum = 0;
@@ -72,11 +74,12 @@ class Probe : public Job {
       });
     }
     run.set_attribute("answer", 42.5);
-    run.write({Column("half", [&](Vertex v) { return raw(graph.id(v)) / 2.0; }),
-               Column("self",
-                      [&](Vertex v) { return graph.out_degree(v) > 0 ? graph.number(v) : kNoNumber; }),
-               Column("degree", [&](Vertex v) { return static_cast<float>(graph.out_degree(v)); }),
-               Column("hash", hashes).hdf5_only()});
+    run.write(
+        {Column("half", [&](Vertex v) { return raw(graph.id(v)) / 2.0; }),
+         Column("self",
+                [&](Vertex v) { return graph.out_degree(v) > 0 ? graph.number(v) : kNoNumber; }),
+         Column("degree", [&](Vertex v) { return static_cast<float>(graph.out_degree(v)); }),
+         Column("hash", hashes).hdf5_only()});
   }
 
   /// Row r holds r % (width + 1) entries, 1, 0, 1, ...; a superstep makes three rows.
@@ -98,7 +101,8 @@ class Probe : public Job {
       std::vector<float> scores;
       std::vector<std::int32_t> counts;
       for (std::uint64_t row = first; row < first + count; ++row) {
-        if (static_cast<int>((row - first) * run.comm().size() / count) != run.comm().rank()) continue;
+        if (static_cast<int>((row - first) * run.comm().size() / count) != run.comm().rank())
+          continue;
         sources.push_back(static_cast<VertexId>(row));
         for (std::uint64_t i = 0; i < width_; ++i) {
           const bool used = i < row % (width_ + 1);

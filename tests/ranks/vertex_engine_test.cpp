@@ -177,7 +177,9 @@ TEST(ExactPpr, MeetsItsToleranceWithTheSameBitsInAnyBatch) {
     const TestEdges edges = effective_edges(input, shape);
     const Graph graph = distribute(world(), input, shape);
     const std::vector<VertexNumber> numbers = all_numbers(graph);
-    std::vector<StartDistribution> batch(9); for (int i = 0; i < 9; ++i) { batch[i] = {{numbers[input[i].source], 0.25}, {numbers[input[i].target], 0.75}};
+    std::vector<StartDistribution> batch(9);
+    for (int i = 0; i < 9; ++i) {
+      batch[i] = {{numbers[input[i].source], 0.25}, {numbers[input[i].target], 0.75}};
     }
     const auto scores_of = [&](std::size_t first, std::size_t count, std::size_t source) {
       ExactPpr exact(graph, 0.3, 1e-9);

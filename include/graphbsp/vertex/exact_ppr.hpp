@@ -56,7 +56,7 @@ class ExactPpr {
   double tolerance_;
   std::size_t width_ = 1;
   Buffer<double> scores_;
-Buffer<double> spare_;
+  Buffer<double> spare_;
 };
 
 }  // namespace graphbsp

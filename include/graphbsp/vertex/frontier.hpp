@@ -48,10 +48,10 @@ class Frontier {
   struct Part {
     Buffer<Vertex> list;  // incomplete past list_limit()
     std::uint64_t count = 0;
-};
+  };
 
-std::size_t local_count() const;
-/// With more members than this, scanning the bits is as cheap as a list, and gives them in order.
+  std::size_t local_count() const;
+  /// With more members than this, scanning the bits is as cheap as a list, and gives them in order.
   std::size_t list_limit() const { return members_.words().size() / 4; }
 
   const Graph& graph_;

@@ -81,7 +81,8 @@ class Bitset {
 
   /// Calls `visit(bit)` for the bits that are set, in rising order.
   template <class Visit>
-  void for_each(Visit&& visit, std::size_t first_word = 0, std::size_t end_word = SIZE_MAX) const { for (std::size_t word = first_word; word < std::min(end_word, words_.size()); ++word) {
+  void for_each(Visit&& visit, std::size_t first_word = 0, std::size_t end_word = SIZE_MAX) const {
+    for (std::size_t word = first_word; word < std::min(end_word, words_.size()); ++word) {
       for (std::uint64_t rest = words_[word]; rest != 0; rest &= rest - 1) {
         visit(static_cast<std::uint32_t>(word * 64 + std::countr_zero(rest)));
       }
