@@ -156,6 +156,21 @@ TEST(Tables, WhatIsWrongOrAmbiguousGetsAMessage) {
     expect_refused(empty, {"no edges"});
 }
 
+TEST(Tables, OtherShapesAreNotTakenForEdgeLists) {
+  for (const char* text : {"1 -> 2\n2 -> 3\n", "a -- b\nc -- d\n", "A\tpp\tB\nB\tpd\tC\n",
+                           "head,relation,tail\nA,likes,B\nB,knows,C\n"}) {
+    expect_refused(text, {"--columns 1,3"});
+  }
+  for (const char* text : {"(1, 2)\n(2, 3)\n", "{\"s\":1,\"t\":2}\n", "1: 2\n2: 3\n"}) {
+    expect_refused(text, {"line 1", "--names"});
+  }
+  expect_refused("1: 2 3\n2: 3\n", {"colon"}, {.format = GraphFormat::kNeighbors});
+  expect_refused("0 1 0 1\n1 0 1 0\n0 1 0 0\n1 0 0 0\n", {"matrix"});
+  expect_all({"1 tea 2\n2 jam 1\n"}, {"1>tea", "2>jam"});
+  expect_all({"a b c\nc a b\n"}, {"a>b", "c>a"});
+  expect_all({"(R)-x y\n"}, {"(R)-x>y"});
+}
+
 TEST(Tables, Limits) {
   expect_all({"5 4000000000\n9007199254740993 9223372036854775807\n"},
              {"5>4000000000", "9007199254740993>9223372036854775807"});

@@ -4,6 +4,7 @@
 
 #include "src/io/bytes/decompress.hpp"
 #include "src/io/formats/headers.hpp"
+#include "src/io/text/other_shapes.hpp"
 
 namespace graphbsp {
 namespace {
@@ -93,6 +94,7 @@ void inspect_adjacency(const Sample& sample, IdKind ids, FilePlan& plan) {
                     : ids != IdKind::kNumbers;
   table.percent_begins_name = table.names;
   table.separator = adjacency_separator(sample, table.names);
+  if (ids != IdKind::kNamesAsTyped) refuse_punctuation(sample.file, rows);
   plan.weighted = dijkstra;
   if (sample.whole && rows.empty()) plan.access = FileAccess::kNothing;
 }

@@ -6,6 +6,8 @@
 
 #include "src/io/text/choose_columns.hpp"
 #include "src/io/text/find_header.hpp"
+#include "src/io/text/headings.hpp"
+#include "src/io/text/other_shapes.hpp"
 
 namespace graphbsp {
 namespace {
@@ -53,38 +55,6 @@ std::optional<LeadingCounts> leading_counts(Rows body, bool whole) {
                        static_cast<std::uint64_t>(raw(*edges)), first.line->number()};
 }
 
-/// Read as an edge list, an adjacency list would lose all but each vertex's first neighbour.
-void refuse_adjacency_list(const std::string& file, Rows body) {
-  std::set<std::size_t> widths;
-  for (const Row& row : body) {
-    const auto is_id = [](std::string_view cell) { return try_id(cell) && !has_mark(cell); };
-    if (!std::all_of(row.cells.begin(), row.cells.end(), is_id)) return;
-    widths.insert(row.cells.size());
-  }
-  if (widths.size() < 3 || *widths.rbegin() < 4) return;
-  throw bad_input(
-      "{} has rows of {} to {} numbers: for an adjacency list give --format neighbors or adjlist, "
-      "and for an edge list --columns 1,2",
-      file, *widths.begin(), *widths.rbegin());
-}
-
-/// Read as an edge list, each of its vertices would get one edge, to its distance.
-void refuse_dijkstra_file(const std::string& file, Rows body) {
-  for (const Row& row : body) {
-    const Row parts = split_row(*row.line, row.line->text, kBlanks);
-    const std::vector<std::string_view> entries = split_row(*row.line, parts[2], ',').cells;
-    const auto is_weighted_neighbor = [](std::string_view entry) {
-      const std::size_t colon = entry.find(':');
-      return colon != std::string_view::npos && looks_numeric(entry.substr(colon + 1));
-    };
-    if (entries.size() < 2 || !std::all_of(entries.begin(), entries.end(), is_weighted_neighbor))
-      continue;
-    throw error_at(file, row.line->number(),
-                   "this looks like `vertex distance neighbor:weight,...`: give --format dijkstra, "
-                   "or for an edge list --columns 1,2");
-  }
-}
-
 class Inspector {
  public:
   Inspector(const Sample& sample, char separator, const TableRequest& request)
@@ -104,7 +74,7 @@ class Inspector {
     if (layout_.weight != kNoColumn) {
       layout_.decimal_mark = decimal_mark_of(body_, layout_.weight, separator);
     }
-    if (request.kind == TableKind::kEdges && !top_.header && asked_.empty()) check_numbers();
+    if (request.kind == TableKind::kEdges && asked_.empty() && !body_.empty()) check_shape();
     if (request.kind == TableKind::kList && !top_.header) refuse_list_on_one_line();
   }
 
@@ -249,13 +219,22 @@ class Inspector {
                    "this looks like several vertices: put each on a line of its own");
   }
 
-  void check_numbers() {
-    if (body_.empty()) return;
-    refuse_adjacency_list(sample_.file, body_);
-    refuse_dijkstra_file(sample_.file, body_);
-    if (!request_.header && request_.first_part == nullptr) {
-      table_.counts = leading_counts(body_, sample_.whole);
+  void check_shape() {
+    if (!top_.header) {
+      refuse_adjacency_list(sample_.file, body_);
+      refuse_dijkstra_file(sample_.file, body_);
     }
+    // The few rows of a later part could have any of the other shapes by chance.
+    if (request_.first_part != nullptr) return;
+    const Heading second = top_.header ? classify_heading((*top_.header)[1]) : Heading::kUnknown;
+    if (layout_.keys[0] == 0 && layout_.keys[1] == 1 && second != Heading::kTarget &&
+        second != Heading::kVertex) {
+      refuse_triples(sample_.file, body_);
+    }
+    if (top_.header) return;
+    refuse_matrix(sample_.file, body_);
+    if (request_.ids != IdKind::kNamesAsTyped) refuse_punctuation(sample_.file, body_);
+    if (!request_.header) table_.counts = leading_counts(body_, sample_.whole);
   }
 
   const Sample& sample_;

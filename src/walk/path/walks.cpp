@@ -89,8 +89,8 @@ Footprint walk_footprint(const GraphShare& share, const WalkOptions& options, bo
       options.sources.bytes(share) + kCachedBytes + 2 * bytes_per_walk(options.length);
   total.sort_bytes = reversed ? share.edges * sizeof(std::uint64_t) : 0;
   total.optional_bytes = kCachedBytes * (thread_count() - 1);
-  total.output_bytes = options.sources.expected_count(share) * static_cast<double>(options.walks) *
-                       options.length * sizeof(VertexId);
+  const double rows = options.sources.expected_count(share) * static_cast<double>(options.walks);
+  total.output_bytes = std::min(1e19, rows * options.length * sizeof(VertexId));
   return total;
 }
 
