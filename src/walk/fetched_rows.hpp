@@ -17,7 +17,12 @@ class FetchedRows {
   };
 
   /// Collective. `wanted` holds internal numbers, in any order and perhaps repeated.
-  FetchedRows(const Graph& graph, Buffer<std::uint32_t> wanted);
+  FetchedRows(const Graph& graph, Buffer<std::uint32_t> wanted, bool with_weights);
+
+  /// Collective. To cut what is wanted into rounds: each vertex's out-degree, and how many edges
+  /// this rank has room for now.
+  static Buffer<std::uint32_t> degrees(const Graph& graph, std::span<const std::uint32_t> vertices);
+  static std::uint64_t affordable_edges(bool with_weights);
 
   /// Of a vertex that was wanted.
   Row operator[](std::uint32_t vertex) const;

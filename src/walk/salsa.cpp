@@ -3,6 +3,7 @@
 #include "graphbsp/walk/salsa.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "graphbsp/core/error.hpp"
 #include "graphbsp/core/parallel.hpp"
@@ -149,6 +150,19 @@ void append_rows(const Graph& graph, std::span<const Buffer<Word>> leaders, std:
   }
 }
 
+/// Collective. How many of the rows, whose vertices begin at `first`, have edges that fit a round.
+std::size_t affordable_rows(const Graph& graph, std::span<const std::uint32_t> vertices,
+                            std::span<const std::size_t> first) {
+  const Buffer<std::uint32_t> degrees = FetchedRows::degrees(graph, vertices);
+  const std::uint64_t most_edges = FetchedRows::affordable_edges(graph.facts().weighted());
+  std::size_t rows = 0;
+  for (std::uint64_t edges = 0; rows + 1 < first.size() && edges <= most_edges; ++rows) {
+    edges =
+        std::accumulate(degrees.begin() + first[rows], degrees.begin() + first[rows + 1], edges);
+  }
+  return rows;
+}
+
 }  // namespace
 
 RankedRows rank_authorities(const Graph& graph, std::span<const VertexId> sources,
@@ -158,7 +172,7 @@ RankedRows rank_authorities(const Graph& graph, std::span<const VertexId> source
   PerThread<Salsa> solvers;
   const std::size_t round_rows = (kRoundHubs / options.circle + 1) * thread_count();
   while (graph.comm().any(result.size() < sources.size())) {
-    const std::size_t count = std::min(round_rows, sources.size() - result.size());
+    std::size_t count = std::min(round_rows, sources.size() - result.size());
     Buffer<VertexId> ids;  // for each row its source, then its circle
     std::vector<std::size_t> first_id{0};
     for (std::size_t row = result.size(); row < result.size() + count; ++row) {
@@ -168,8 +182,10 @@ RankedRows rank_authorities(const Graph& graph, std::span<const VertexId> source
       first_id.push_back(ids.size());
     }
     const Buffer<VertexNumber> numbers = numbers_of(graph, ids);
-    const FetchedRows rows(
-        graph, Buffer<std::uint32_t>(records_in<std::uint32_t>(std::as_bytes(numbers.span()))));
+    const auto wanted = records_in<std::uint32_t>(std::as_bytes(numbers.span()));
+    count = affordable_rows(graph, wanted, first_id);
+    const FetchedRows rows(graph, Buffer<std::uint32_t>(wanted.first(first_id[count])),
+                           graph.facts().weighted());
     std::vector<Buffer<Word>> leaders(count);
     parallel_for(count, [&](std::size_t i) {
       const auto row = numbers.span().subspan(first_id[i], first_id[i + 1] - first_id[i]);

@@ -113,6 +113,26 @@ TEST_F(Walk, SameBitsOnAnyRanksThreadsAndResidence) {
   }
 }
 
+TEST(WalkMemory, ExactHopsFetchOnlyTheEdgesThatFit) {
+  // Without triangles nearly every trial is refused.
+  std::string graph;
+  for (int v = 0; v < 6000; ++v) {
+    graph += std::to_string(v);
+    for (int i = 0; i < 500; ++i) graph += fmt::format(" {}", 6000 + (v + 11 * i) % 6000);
+    graph += '\n';
+  }
+  const Folder folder;
+  folder.write("graph.txt", graph);
+  const auto walks = [&](const std::string& memory) {
+    return folder
+        .succeed(words("walk -g graph.txt --format neighbors --undirected --p 1000 --q 100 "
+                       "--length 3 -o - --memory " +
+                       memory))
+        .out;
+  };
+  EXPECT_TRUE(walks("64M") == walks("1G"));
+}
+
 TEST_F(Walk, EndsAtADeadEndOrAnIsolatedVertex) {
   for (const char* p : {"1", "2"}) {
     const Result result =

@@ -233,9 +233,27 @@ class BiasedStepper final : public Stepper {
       stuck.append(part);
       part.clear();
     });
+    std::sort(stuck.begin(), stuck.end(),
+              [](const BiasedWalker& a, const BiasedWalker& b) { return a.previous < b.previous; });
     Buffer<std::uint32_t> previous;
     for (const BiasedWalker& walker : stuck) previous.push_back(walker.previous);
-    const FetchedRows before(graph_, std::move(previous));
+    const Buffer<std::uint32_t> degrees = FetchedRows::degrees(graph_, previous);
+
+    // Their previous vertices may have most of the graph's edges.
+    const std::uint64_t most_edges = FetchedRows::affordable_edges(false);
+    std::size_t end = 0;
+    do {
+      const std::size_t begin = end;
+      for (std::uint64_t edges = 0; end < stuck.size() && edges <= most_edges; ++end) {
+        if (end == begin || previous[end] != previous[end - 1]) edges += degrees[end];
+      }
+      const FetchedRows before(
+          graph_, Buffer<std::uint32_t>(previous.span().subspan(begin, end - begin)), false);
+      hop_exactly(Buffer<BiasedWalker>(stuck.span().subspan(begin, end - begin)), before);
+    } while (graph_.comm().any(end < stuck.size()));
+  }
+
+  void hop_exactly(Buffer<BiasedWalker> stuck, const FetchedRows& before) {
     sweep(out_, graph_.first_number(), stuck,
           [&](const SamplerBlock& block, std::span<BiasedWalker> chunk) {
             for (BiasedWalker& walker : chunk) {
