@@ -16,6 +16,7 @@ constexpr std::size_t kPrefetchEdges = 16;
 
 SparseBitset ids_in(const EdgeLog& log, int word_bits) {
   std::vector<SparseBitset> seen;
+  seen.reserve(thread_count());
   for (int thread = 0; thread < thread_count(); ++thread) seen.emplace_back(word_bits);
   PerThread<EdgeLog::Batch> batches;
   parallel_for(log.batch_count(), [&](std::size_t index) {

@@ -1,5 +1,7 @@
 #include "graphbsp/comm/communicator.hpp"
 
+#undef OMPI_SKIP_MPICXX  // Boost.MPI defines it again, with another value
+
 #include <algorithm>
 #include <boost/mpi/collectives/broadcast.hpp>
 #include <boost/mpi/communicator.hpp>

@@ -75,7 +75,10 @@ void lay_out(const std::filesystem::path& path, std::span<Dataset> datasets) {
   for (const Dataset& dataset : datasets) total_bytes += dataset.bytes();
   reserve(on_disk, total_bytes);
 
-  Handle file = check.own(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
+  // The root group would otherwise carry the time, and equal graphs would not be equal files.
+  const Handle root = check.own(H5Pcreate(H5P_FILE_CREATE));
+  check(H5Pset_obj_track_times(root, false));
+  Handle file = check.own(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, root, access));
   for (Dataset& dataset : datasets) {
     const Handle type = dataset.type == Type::kText ? text_type(dataset.text_width)
                                                     : check.own(H5Tcopy(stored_type(dataset.type)));

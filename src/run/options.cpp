@@ -33,7 +33,13 @@ void check_bounds(const Option& option, double value, const std::string& text) {
 
 std::uint64_t Option::whole_number(const std::string& text, std::uint64_t most) const {
   std::uint64_t value = 0;
-  const std::errc error = read_whole(text, value);
+  std::errc error = read_whole(text, value);
+  if (double real = 0; error == std::errc::invalid_argument &&
+                       read_whole(text, real) == std::errc{} && real >= 0 && real < 0x1p53 &&
+                       real == std::floor(real)) {
+    value = static_cast<std::uint64_t>(real);  // as in 1e6
+    error = {};
+  }
   if (error == std::errc::invalid_argument) {
     throw bad_input("{} needs a whole number that is not negative, not '{}'", name, text);
   }

@@ -57,7 +57,7 @@ TEST_F(Ppr, AllSourcesComeInIdOrderWithTheSameBitsEverywhere) {
 TEST_F(Ppr, AHubThatDrawsMostWalkersFitsATinyBudget) {
   TestEdges edges = random_edges(2, 20000, 40000);
   for (int v = 0; v < 60000; ++v) edges.insert(edges.end(), {{v, 0}, {0, v}});
-  const Words options{"--first-source", "0", "--num-sources", "300", "--walks", "1000"};
+  const Words options{"--first-source", "0", "--num-sources", "300", "--walks", "1e3"};
   const Result tight =
       run(as_text(edges), options + Words{"--memory", "72M", "--edges", "disk"}, 2);
   EXPECT_EQ(tight.bits(), run(as_text(edges), options).bits());

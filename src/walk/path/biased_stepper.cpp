@@ -197,11 +197,14 @@ class BiasedStepper final : public Stepper {
         stuck_.mine().push_back(walker);
         return;
       }
-      const bool has_no_choice = (walker.previous == raw(kNoNumber)) | one_edge[i];
+      const bool first_hop = walker.previous == raw(kNoNumber);
+      const bool only_way = one_edge[i];
+      const bool in_strip = darts[i] >= 1;
       const std::uint32_t picked = block.target<kWeighted>(picks[i]);
-      const std::uint32_t target = darts[i] < 1 ? picked : walker.previous;
+      const std::uint32_t target = in_strip ? walker.previous : picked;
       const bool returns = target == walker.previous;
-      const bool passes = has_no_choice | (darts[i] >= 1) | (darts[i] < (returns ? back : always));
+      const bool hits = darts[i] < (returns ? back : always);
+      const bool passes = first_hop | only_way | in_strip | hits;
       const bool stays = !passes & returns;
       constexpr std::array kStatuses{Status::kOnTrial, Status::kArriving, Status::kChoosing};
       walker.vertex = target ^ ((target ^ walker.here) & -static_cast<std::uint32_t>(stays));

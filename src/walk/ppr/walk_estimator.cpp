@@ -213,10 +213,11 @@ class WalkEstimator final : public Estimator {
                  [&](Word walker, std::uint32_t row) {
                    const std::uint64_t bits = mix(walker ^ keys[low_of(walker) >> kStateBits]);
                    const Pick pick = block.choose(row, bits >> 32);
-                   const bool goes_on = (low_of(bits) < survival) & (block.degree(row) != 0);
+                   const bool survives = low_of(bits) < survival;
+                   const bool has_edges = block.degree(row) != 0;
                    walkers[count] = make_word(pick.edge, low_of(walker));
                    if constexpr (kWeighted) coins[count] = pick.coin;
-                   count += goes_on;
+                   count += survives & has_edges;
                  });
     return read_targets<kWeighted>(walkers.first(count), coins, block, out);
   }
