@@ -30,14 +30,14 @@ class Stops {
     stops_.back() = {edges.arrays().offsets.back(), 0};
   }
 
-  /// To be copied into hot loops.
+  /// To be copied into hot loops. A stop is read once, and should not push the rows out of the cache.
   struct View {
     const Stop* stops;
     const std::uint32_t* high;  // null where all values fit 32 bits
 
     void prefetch_row(std::uint32_t row) const {
-      prefetch(stops + row);
-      prefetch(stops + row + 1);
+      prefetch<Access::kReadOnce>(stops + row);
+      prefetch<Access::kReadOnce>(stops + row + 1);
       if (high != nullptr) prefetch(high + row);
     }
     std::uint32_t degree(std::uint32_t row) const {

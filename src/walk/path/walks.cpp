@@ -12,7 +12,7 @@ namespace graphbsp {
 namespace {
 
 /// A thread's share of a window's rows. More would spill from the last cache.
-constexpr std::uint64_t kCachedBytes = 6400 * kKiB;
+constexpr std::uint64_t kCachedBytes = 3200 * kKiB;
 /// Beside its row: its start, its walker in two or three buffers, and its records.
 constexpr std::uint64_t kBytesPerWalk = 160;
 constexpr std::uint64_t kMaxWindow = 1 << 22;

@@ -10,7 +10,7 @@ namespace graphbsp::path {
 
 /// Walkers are worked on in chunks of this many: many times the prefetch distance, and still in the
 /// cache when the next stage comes to them.
-inline constexpr std::size_t kChunk = 2048;
+inline constexpr std::size_t kChunk = 1024;
 
 struct [[gnu::packed]] Record {
   VertexId value;
