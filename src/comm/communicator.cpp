@@ -51,7 +51,10 @@ struct Communicator::State {
         transfer(world, world.rank(), world.size()),
         outgoing(world.size()),
         incoming(world.size()),
-        bytes_from(world.size()) {}
+        bytes_from(world.size()) {
+    // Each round waits for a handshake, which over a network costs more than a cache miss.
+    if (node_ranks.size() < outgoing.size()) transfer.set_round_bytes(4 * kMiB);
+  }
 
   /// Swaps headers with every rank, and throws if any of them reports an error.
   Votes swap_headers(std::span<const std::uint64_t> bytes_to, const Votes& votes,

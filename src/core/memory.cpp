@@ -82,12 +82,12 @@ Error refused(std::size_t bytes) {
 
 }  // namespace
 
-void set_limit(std::size_t resident_bytes) {
+void set_limit(std::size_t resident_bytes, std::size_t library_bytes) {
   malloc_trim(0);
   resident_limit = resident_bytes;
   const std::size_t present = resident();
-  overhead_bytes =
-      present - std::min(present, in_use()) + kUnchargedBytes + resident_bytes / kUnchargedShare;
+  overhead_bytes = present - std::min(present, in_use()) + library_bytes + kUnchargedBytes +
+                   resident_bytes / kUnchargedShare;
 }
 
 std::size_t limit() { return resident_limit; }

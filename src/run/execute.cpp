@@ -37,7 +37,7 @@ class Resources {
     const std::uint64_t share = own_memory(comm);
     line.memory = line.memory.value_or(share);
     set_thread_count(*line.threads);
-    memory::set_limit(*line.memory);
+    memory::set_limit(*line.memory, mpi_buffer_bytes(comm.node_ranks().size()));
     if (!line.scratch.empty()) set_scratch_folder(line.scratch);
   }
   ~Resources() {

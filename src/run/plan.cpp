@@ -45,7 +45,9 @@ Plan make_plan(const GraphShare& share, const Footprint& footprint, EdgePlace wi
   const std::uint64_t arrays = std::max({with_keys(graph_bytes + edges, sort_bytes),
                                          with_keys(computing, footprint.sort_bytes),
                                          std::min(budget, computing + footprint.optional_bytes)});
-  plan.peak_bytes = arrays + memory::resident() - std::min(memory::resident(), memory::in_use());
+  constexpr int kUsualNodeRanks = 64;
+  plan.peak_bytes = arrays + mpi_buffer_bytes(std::min(share.ranks, kUsualNodeRanks)) +
+                    memory::resident() - std::min(memory::resident(), memory::in_use());
   if (!resident) {
     plan.scratch_bytes +=
         (prepared ? 0 : edge_bytes) + footprint.edge_bytes + footprint.parked_bytes;

@@ -31,4 +31,9 @@ GraphShare rescaled(const GraphShare& share, int ranks);
 /// What --dry-run prints.
 std::string describe(const Plan& plan, const GraphShare& share, const Footprint& footprint);
 
+/// What MPI comes to hold for the other ranks of a node, once they have exchanged much.
+constexpr std::uint64_t mpi_buffer_bytes(std::uint64_t node_ranks) {
+  return (node_ranks - 1) * 320 * kKiB;
+}
+
 }  // namespace graphbsp

@@ -20,8 +20,8 @@ std::string format_bytes(std::uint64_t bytes);
 namespace memory {
 
 /// Bounds the process's resident memory from now on. What is resident already (MPI, the code)
-/// counts against it. Without a call there is no bound.
-void set_limit(std::size_t resident_bytes);
+/// counts against it, and so does what libraries are yet to take. Without a call there is no bound.
+void set_limit(std::size_t resident_bytes, std::size_t library_bytes = 0);
 std::size_t limit();
 
 /// The part of the limit that is not for arrays.

@@ -5,6 +5,7 @@
 
 #include "graphbsp/core/clock.hpp"
 #include "graphbsp/core/error.hpp"
+#include "src/walk/latency.hpp"
 #include "src/walk/path/stepper.hpp"
 #include "src/walk/reversed_edges.hpp"
 
@@ -24,7 +25,8 @@ std::uint64_t bytes_per_walk(std::uint32_t length) {
 /// Decides how many walks a window has.
 class WindowSize {
  public:
-  WindowSize(Communicator& comm, std::uint32_t length, bool by_blocks) : comm_(comm) {
+  WindowSize(Communicator& comm, std::uint32_t length, bool by_blocks)
+      : latency_(comm), length_(length) {
     const auto walks_in = [&](std::uint64_t bytes) {
       const std::uint64_t walks = bytes / bytes_per_walk(length) * comm.size();
       return std::clamp<std::uint64_t>(comm.min(walks), 1,
@@ -38,15 +40,13 @@ class WindowSize {
 
   std::uint64_t walks() const { return walks_; }
 
-  /// Even the busiest rank waits where the network is slow. Fewer, fuller supersteps then pay.
-  void review(double seconds, double seconds_waiting) {
-    constexpr double kTolerableWait = 0.2;
-    if (!comm_.any(seconds_waiting < kTolerableWait * seconds))
-      walks_ = std::min(2 * walks_, most_);
+  void review(double seconds) {
+    if (latency_.rules(length_, seconds)) walks_ = std::min(2 * walks_, most_);
   }
 
  private:
-  Communicator& comm_;
+  Latency latency_;
+  std::uint32_t length_;
   std::uint64_t most_;
   std::uint64_t walks_;
 };
@@ -121,9 +121,9 @@ void write_walks(Run& run, const WalkOptions& options, const WalkRules& rules) {
     const std::uint64_t count = std::min(size.walks(), writer.end_row() - writer.next_row());
     const Starts starts = starts_of(sources, writer.next_row(), count);
     const double begun = now();
-    const double waited = run.comm().traffic().seconds_waiting;
+
     stepper->walk(window.begin(writer.next_row(), starts));
-    size.review(now() - begun, run.comm().traffic().seconds_waiting - waited);
+    size.review(now() - begun);
     writer.append(window.own_rows());
   }
 }

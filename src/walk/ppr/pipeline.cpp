@@ -23,6 +23,7 @@ Pipeline::Pipeline(Ranking& ranking, const Sizing& sizing)
     : ranking_(ranking),
       context_(ranking.context),
       sizing_(sizing),
+      latency_(context_.graph.comm()),
       admitted_(sizing.first_admitted) {}
 
 std::unique_ptr<Cohort> Pipeline::fresh_cohort() {
@@ -43,7 +44,7 @@ void Pipeline::run(const Starts& starts, const Progress& progress) {
   std::size_t begun = 0;
   std::size_t rows_finished = 0;
   double reviewed_at = now();
-  double waited_before = comm.traffic().seconds_waiting;
+
   std::size_t step = 0;
   context_.run.loop([&] {
     const std::size_t room = std::min(admitted_, sizing_.most_live - live_.size());
@@ -69,9 +70,9 @@ void Pipeline::run(const Starts& starts, const Progress& progress) {
     if (++step % kReviewInterval == 0) {
       ranking_.finished.deliver();
       const double seconds = now() - std::exchange(reviewed_at, now());
-      const double waited = comm.traffic().seconds_waiting;
-      const double waiting = waited - std::exchange(waited_before, waited);
-      if (begun < cohorts) admit_more_if_latency_rules(seconds, waiting);
+      if (begun < cohorts && latency_.rules(kReviewInterval, seconds)) {
+        admitted_ = std::min(2 * admitted_, sizing_.most_admitted);
+      }
     }
     progress(rows_finished);
     return rows_finished < starts.size();
@@ -158,14 +159,6 @@ void Pipeline::hop_by_blocks(std::span<Estimator* const> estimators) {
       next_rows[i] = estimators[i]->lowest_waiting_row();
     });
   }
-}
-
-// Even the busiest rank waits where the network is slow. Fewer, fuller supersteps then pay, though
-// they outgrow the cache.
-void Pipeline::admit_more_if_latency_rules(double seconds, double seconds_waiting) {
-  constexpr double kTolerableWait = 0.15;
-  if (context_.graph.comm().any(seconds_waiting < kTolerableWait * seconds)) return;
-  admitted_ = std::min(2 * admitted_, sizing_.most_admitted);
 }
 
 }  // namespace graphbsp::ppr

@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "src/walk/latency.hpp"
 #include "src/walk/ppr/cohort.hpp"
 #include "src/walk/ppr/sizing.hpp"
 
@@ -26,11 +27,11 @@ class Pipeline {
   void superstep();
   void take_census();
   void hop_by_blocks(std::span<Estimator* const> estimators);
-  void admit_more_if_latency_rules(double seconds, double seconds_waiting);
 
   Ranking& ranking_;
   Context& context_;
   Sizing sizing_;
+  Latency latency_;
   std::size_t admitted_;  // cohorts a superstep
   /// A cohort's place here fixes its mailboxes' addresses. It keeps its buffers for the next one.
   std::vector<std::unique_ptr<Cohort>> places_;

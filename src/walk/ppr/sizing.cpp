@@ -20,7 +20,7 @@ constexpr double kSkew = 8;
 /// The longest of a cohort's walks, in mean lengths.
 constexpr double kLifetime = 12;
 /// Of the most that a source can take, as groups save about half of the visits.
-constexpr double kUsualShare = 0.45;
+constexpr double kUsualShare = 0.35;
 constexpr std::size_t kMaxRows = 1 << 20;
 constexpr std::size_t kMaxRowBytes = 48 * kMiB;  // a rank's share of a window
 
