@@ -36,11 +36,13 @@ void to_arcs(const EdgeLog::Batch& batch, const SparseBitset& numbers, const Raw
 
 template <class A>
 Adjacency sort_edges(Communicator& comm, RawGraph& input, IdDictionary& dictionary,
-                     const AdjacencyShape& shape, GraphFacts& facts) {
+                     const AdjacencyShape& shape, GraphFacts& facts, const Progress& progress) {
   AdjacencyBuilder<A> builder(shape);
+  const std::size_t count = input.log->batch_count();
   PerThread<EdgeLog::Batch> batches;
-  route_arcs<A>(comm, dictionary.placement, input.log->batch_count(), builder,
+  route_arcs<A>(comm, dictionary.placement, count, builder,
                 [&](std::size_t index, Buffer<A>& arcs) {
+                  progress.report("placing edges", static_cast<double>(index) / count);
                   EdgeLog::Batch& batch = batches.mine();
                   input.log->take(index, batch);
                   if (!batch.vertices_only) to_arcs(batch, dictionary.numbers, input, arcs);
@@ -60,7 +62,8 @@ Adjacency sort_edges(Communicator& comm, RawGraph& input, IdDictionary& dictiona
 
 }  // namespace
 
-Graph build_graph(Communicator& comm, RawGraph input, const ChooseResidence& choose_residence) {
+Graph build_graph(Communicator& comm, RawGraph input, const ChooseResidence& choose_residence,
+                  const Progress& progress) {
   IdDictionary dictionary = number_ids(comm, *input.log, choose_block_bits(comm, *input.log));
   const Placement& placement = dictionary.placement;
 
@@ -88,8 +91,8 @@ Graph build_graph(Communicator& comm, RawGraph input, const ChooseResidence& cho
   }
 
   Adjacency edges = facts.weighted()
-                        ? sort_edges<WeightedArc>(comm, input, dictionary, shape, facts)
-                        : sort_edges<Arc>(comm, input, dictionary, shape, facts);
+                        ? sort_edges<WeightedArc>(comm, input, dictionary, shape, facts, progress)
+                        : sort_edges<Arc>(comm, input, dictionary, shape, facts, progress);
   return {comm,
           facts,
           std::move(dictionary.placement),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import bisect
 import os
+import unicodedata
 from functools import cached_property
 from typing import Any
 
@@ -157,7 +158,7 @@ class Result:
     def _ids_of(self, source: int | str, side: int | None) -> list[int]:
         if side is not None and "side" not in self.file:
             raise ValueError("the graph is not bipartite")
-        name = str(source).encode()
+        name = unicodedata.normalize("NFC", str(source)).replace("\xa0", " ").strip().encode()
         if "set_names" in self.file:
             return [int(i) for i in (self.file["set_names"][:] == name).nonzero()[0]]
         if "names" not in self.file:

@@ -58,6 +58,11 @@ Checkpoints::Checkpoints(const Graph& graph, fs::path folder, std::string prefix
   find_newest();
 }
 
+Checkpoints::~Checkpoints() {
+  // Rows that no checkpoint refers to are of no use, and may be what has filled the disk.
+  if (claim_ && last_generation_ == 0) unlink(rows_path(folder_, prefix_).c_str());
+}
+
 fs::path Checkpoints::path_of(std::uint64_t generation, const char* ending) const {
   return folder_ / fmt::format("{}.{}.{}", prefix_, generation, ending);
 }
@@ -173,7 +178,7 @@ void Checkpoints::remove_except(const std::vector<std::uint64_t>& kept) const {
 void Checkpoints::remove_all() {
   if (!graph_.comm().is_root()) return;
   remove_except({});
-  unlink(rows_path().c_str());
+  unlink(rows_path(folder_, prefix_).c_str());
   claim_.reset();
 }
 

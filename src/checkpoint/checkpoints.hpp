@@ -22,6 +22,9 @@ class Checkpoints {
   /// Files are named after `prefix`. Checkpoints of another identity are refused.
   Checkpoints(const Graph& graph, std::filesystem::path folder, std::string prefix,
               Identity identity);
+  ~Checkpoints();
+  Checkpoints(const Checkpoints&) = delete;
+  Checkpoints& operator=(const Checkpoints&) = delete;
 
   /// The newest one that is whole, if any.
   const std::optional<Manifest>& newest() const { return newest_; }
@@ -32,7 +35,10 @@ class Checkpoints {
   void restore(const State& state);
   void save(const State& state, std::uint64_t loop, std::uint64_t supersteps);
   /// Where a job's finished rows lie.
-  std::filesystem::path rows_path() const { return folder_ / (prefix_ + ".rows"); }
+  static std::filesystem::path rows_path(const std::filesystem::path& folder,
+                                         const std::string& prefix) {
+    return folder / (prefix + ".rows");
+  }
   void remove_all();
 
  private:

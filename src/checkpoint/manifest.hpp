@@ -2,15 +2,13 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-namespace graphbsp {
+#include "src/checkpoint/identity.hpp"
 
-/// What a result depends on: "job", "graph", and options such as "--walks".
-using Identity = std::map<std::string, std::string>;
+namespace graphbsp {
 
 struct Manifest {
   static constexpr int kVersion = 1;
@@ -27,9 +25,5 @@ struct Manifest {
   /// Nothing if the text is damaged. Of a later version, only that is read.
   static std::optional<Manifest> parse(const std::string& text);
 };
-
-/// The first difference, as "--walks 10, and this run has --walks 20"; empty if none.
-std::string difference(const Identity& theirs, const Identity& ours,
-                       const std::string& our_name = "this run");
 
 }  // namespace graphbsp

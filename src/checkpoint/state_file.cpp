@@ -1,7 +1,5 @@
 #include "src/checkpoint/state_file.hpp"
 
-#include <numeric>
-
 #include "graphbsp/core/checksum.hpp"
 #include "graphbsp/core/error.hpp"
 
@@ -44,9 +42,7 @@ struct Writer {
         extents.push_back({bytes.size(), saved.size()});
         bytes.append(saved);
       }
-      const std::vector<std::uint64_t> sizes = comm.all_gather(bytes.size());
-      const std::uint64_t offset = std::reduce(sizes.begin(), sizes.begin() + comm.rank(), end);
-      end = std::reduce(sizes.begin(), sizes.end(), end);
+      const std::uint64_t offset = comm.allot(bytes.size(), end);
       for (Extent& extent : extents) extent.offset += offset;
       put(begin + first_number * sizeof(Extent), std::as_bytes(extents.span()));
       put(offset, std::as_bytes(bytes.span()));

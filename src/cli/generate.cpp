@@ -56,7 +56,7 @@ class Generate : public Tool {
       options.refuse("--edge-factor", "does not apply to this shape");
     }
     const std::string ending = output_.path.extension();
-    for (const char* other : {".gz", ".bz2", ".xz", ".zst", ".h5", ".hdf5", ".mtx", ".graph"}) {
+    for (const char* other : {".h5", ".hdf5", ".mtx", ".graph"}) {
       if (ending != other) continue;
       throw bad_input("generate writes plain edges, not {}: pipe --output - to a converter", other);
     }

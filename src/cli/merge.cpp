@@ -2,11 +2,11 @@
 #include <algorithm>
 
 #include "graphbsp/core/error.hpp"
-#include "src/checkpoint/manifest.hpp"
+#include "src/checkpoint/identity.hpp"
 #include "src/cli/commands.hpp"
 #include "src/cli/stored_result.hpp"
+#include "src/io/result/output_place.hpp"
 #include "src/io/result/result_file.hpp"
-#include "src/run/common_options.hpp"
 #include "src/run/console.hpp"
 
 namespace graphbsp {
@@ -83,11 +83,12 @@ void check_belong_together(std::span<const PartFile> parts) {
   }
 }
 
-template <class T>
-void add_up(Attributes& merged, std::span<const PartFile> parts, const std::string& name) {
-  T sum = 0;
-  for (const PartFile& file : parts) sum += std::get<T>(file.attributes.at(name));
-  merged[name] = sum;
+template <class T, class Combine = std::plus<>>
+void combine(Attributes& merged, std::span<const PartFile> parts, const std::string& name,
+             Combine with = {}) {
+  T all = 0;
+  for (const PartFile& file : parts) all = with(all, std::get<T>(file.attributes.at(name)));
+  merged[name] = all;
 }
 
 Attributes merged_attributes(std::span<const PartFile> parts, const std::string& output) {
@@ -97,9 +98,15 @@ Attributes merged_attributes(std::span<const PartFile> parts, const std::string&
            entry.first.starts_with("rank_");
   });
   for (const char* phase : {"load", "prepare", "compute", "write"}) {
-    add_up<double>(merged, parts, std::string("seconds_") + phase);
+    combine<double>(merged, parts, std::string("seconds_") + phase);
   }
-  for (const char* name : {"supersteps", "resumed"}) add_up<std::int64_t>(merged, parts, name);
+  for (const char* name : {"supersteps", "resumed"}) combine<std::int64_t>(merged, parts, name);
+  for (const char* name : {"peak_bytes_max", "peak_bytes_sum"})
+    combine<std::int64_t>(merged, parts, name, std::ranges::max);
+  Arguments arguments{"--output", output};
+  for (const PartFile& file : parts) arguments.push_back(file.name);
+  merged["part_command"] = merged["command"];
+  merged["command"] = as_typed("graphbsp merge", arguments);
   merged["parts"] = static_cast<std::int64_t>(parts.size());
   merged["output"] = output;
   return merged;
@@ -133,7 +140,7 @@ void join(std::span<const PartFile> parts, OutputFile& output) {
     if (!holds_rows(datasets[d])) continue;
     for (const PartFile& file : parts.subspan(1)) datasets[d].shape[0] += file.datasets[d].shape[0];
   }
-  lay_out_together(output, datasets);
+  lay_out_together(output.comm(), output.working_path(), datasets);
   for (std::size_t d = 0; d < datasets.size(); ++d) {
     std::uint64_t offset = datasets[d].offset;
     for (std::size_t i = 0; i < (holds_rows(datasets[d]) ? parts.size() : 1); ++i) {

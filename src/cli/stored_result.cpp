@@ -5,8 +5,18 @@
 
 #include "graphbsp/core/error.hpp"
 #include "src/io/result/result_file.hpp"
+#include "src/io/text/values.hpp"
 
 namespace graphbsp {
+
+std::string stored_name(const std::string& typed) {
+  std::string spare;
+  try {
+    return std::string(parse_name({typed}, spare));
+  } catch (const BadLine& problem) {
+    throw bad_input("{}", problem.what());
+  }
+}
 
 StoredResult::StoredResult(const std::filesystem::path& path) : Reader(path), facts_(attributes()) {
   if (!facts_.contains("job") || !facts_.contains("format_version")) {
@@ -48,8 +58,9 @@ std::vector<std::int64_t> StoredResult::ids_of(const std::string& typed) const {
   }
   std::vector<std::int64_t> ids;
   const std::uint64_t middle = first_of_side_1_.value_or(names_->size());
+  const std::string name = stored_name(typed);
   for (const auto id :
-       {names_->find(typed, 0, middle), names_->find(typed, middle, names_->size())}) {
+       {names_->find(name, 0, middle), names_->find(name, middle, names_->size())}) {
     if (id) ids.push_back(static_cast<std::int64_t>(*id));
   }
   return ids;

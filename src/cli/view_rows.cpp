@@ -41,7 +41,7 @@ std::vector<std::uint64_t> select_rows(const StoredResult& result, const std::st
     std::vector<std::int64_t> ids = result.ids_of(typed);
     if (result.has("set_names")) {
       const std::vector<std::string> sets = result.read<std::string>("set_names");
-      ids = {std::ranges::find(sets, typed) - sets.begin()};
+      ids = {std::ranges::find(sets, stored_name(typed)) - sets.begin()};
     }
     const std::vector<std::uint64_t> found = rows_from(result, dataset, ids, most);
     if (found.empty()) throw bad_input("{} is not among the sources of {}", typed, result.name());

@@ -8,6 +8,7 @@
 #include <boost/mpi/environment.hpp>
 #include <boost/serialization/string.hpp>
 #include <new>
+#include <numeric>
 #include <optional>
 
 #include "graphbsp/core/clock.hpp"
@@ -153,6 +154,13 @@ std::vector<std::uint64_t> Communicator::all_gather(std::uint64_t value) {
   vote({.min = value});
   for (int rank = 0; rank < size_; ++rank) values[rank] = state_->incoming[rank].votes.min;
   return values;
+}
+
+std::uint64_t Communicator::allot(std::uint64_t count, std::uint64_t& end) {
+  const std::vector<std::uint64_t> counts = all_gather(count);
+  const std::uint64_t begin = std::reduce(counts.begin(), counts.begin() + rank_, end);
+  end = std::reduce(counts.begin() + rank_, counts.end(), begin);
+  return begin;
 }
 
 std::string Communicator::broadcast(std::string bytes, int root) {

@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
-#include <array>
+
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
@@ -14,14 +14,6 @@
 #include "graphbsp/core/error.hpp"
 
 namespace graphbsp {
-
-std::string format_bytes(std::uint64_t bytes) {
-  constexpr std::array kUnits{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-  auto amount = static_cast<double>(bytes);
-  std::size_t unit = 0;
-  for (; amount >= 1024; ++unit) amount /= 1024;
-  return fmt::format("{:.{}f} {}", amount, unit > 0 && amount < 100 ? 1 : 0, kUnits[unit]);
-}
 
 namespace memory {
 namespace {

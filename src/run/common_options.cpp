@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "graphbsp/core/error.hpp"
+#include "src/io/bytes/decompress.hpp"
 #include "src/run/machine.hpp"
 
 namespace graphbsp {
@@ -13,17 +14,11 @@ namespace {
 
 constexpr int kMaxRanks = 65536;
 
-bool is_standard_input(const std::string& name) { return name == "-" || name == "pipein"; }
-
 /// "wiki" for data/wiki.txt.gz
 std::string stem_of(const std::string& graph) {
   if (is_standard_input(graph)) return "stdin";
   fs::path name = fs::absolute(graph).lexically_normal();
-  name = (name.has_filename() ? name : name.parent_path()).filename();
-  for (const char* packed : {".gz", ".bz2", ".xz", ".zst"}) {
-    if (boost::to_lower_copy(name.extension().string()) == packed) name = name.stem();
-  }
-  return name.stem();
+  return unpacked_name(name.has_filename() ? name : name.parent_path()).stem();
 }
 
 Part parse_part(const std::string& text) {
@@ -52,18 +47,6 @@ std::uint64_t parse_size(const std::string& text) {
     if (bytes >= 1 && bytes < 0x1p60) return static_cast<std::uint64_t>(bytes);
   }
   throw bad_input("--memory needs a size such as 512M or 8G, not '{}'", text);
-}
-
-void protect_inputs(const fs::path& output, const std::vector<std::string>& inputs) {
-  std::error_code ignored;
-  if (!fs::is_regular_file(output, ignored)) return;
-  const fs::path folder = fs::canonical(output).parent_path();
-  for (const std::string& name : inputs) {
-    const fs::path input = is_standard_input(name) ? "/dev/stdin" : name;
-    if (fs::equivalent(output, input, ignored) || fs::equivalent(folder, input, ignored)) {
-      throw bad_input("the output {} is an input of this run: name another", output.string());
-    }
-  }
 }
 
 CommandLine::CommandLine(Job& job) : job_(job), info_(job.info()) {
@@ -125,8 +108,8 @@ void CommandLine::declare_output() {
       .shown_as("FILE");
   settings.output.format = ResultFormat::kHdf5;
   if (info_.shape == ResultShape::kOwnFile) return;
-  std::vector<std::string> formats{"hdf5", "tsv"};
-  if (info_.shape == ResultShape::kRankings) formats.emplace_back("drunkardmob");
+  std::vector<std::string> formats(kResultFormatNames.begin(), kResultFormatNames.end());
+  if (info_.shape != ResultShape::kRankings) formats.resize(raw(ResultFormat::kDrunkardMob));
   options.add_choice("--output-format", settings.output.format, formats,
                      "Whatever the output's name says");
   if (info_.shape == ResultShape::kPerVertex) return;

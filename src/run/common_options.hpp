@@ -13,9 +13,6 @@ namespace graphbsp {
 /// "512M", "1.5G" or "8GiB", in powers of 1024. A bare number is bytes.
 std::uint64_t parse_size(const std::string& text);
 
-/// Refuses an output that is one of the files, or lies in one of the folders, that `inputs` names.
-void protect_inputs(const std::filesystem::path& output, const std::vector<std::string>& inputs);
-
 /// A job's whole command line.
 class CommandLine {
  public:
@@ -27,6 +24,7 @@ class CommandLine {
   void parse(const std::vector<std::string>& arguments);
   /// The files that the run reads.
   std::vector<std::string> inputs() const;
+  ResultShape shape() const { return info_.shape; }
 
   Options options;
   GraphOptions graph;

@@ -29,23 +29,6 @@ void put(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
 }  // namespace
 
-std::string format_seconds(double seconds) {
-  const auto whole = static_cast<std::uint64_t>(seconds);
-  if (whole >= 3600) return fmt::format("{} h {:02} min", whole / 3600, whole / 60 % 60);
-  if (whole >= 60) return fmt::format("{} min {:02} s", whole / 60, whole % 60);
-  return fmt::format("{:.{}f} s", seconds, whole < 1 ? 3 : (whole < 10 ? 2 : 1));
-}
-
-std::string format_count(std::uint64_t count) {
-  return count < 1000 ? std::to_string(count)
-                      : fmt::format("{},{:03}", format_count(count / 1000), count % 1000);
-}
-
-std::string counted(std::uint64_t count, const std::string& noun, const std::string& plural) {
-  if (count == 1) return "1 " + noun;
-  return fmt::format("{} {}", format_count(count), plural.empty() ? noun + 's' : plural);
-}
-
 Console::Console(const Communicator& comm, Verbosity verbosity)
     : speaks_(comm.is_root()),
       verbosity_(speaks_ ? verbosity : Verbosity::kQuiet),
@@ -75,6 +58,15 @@ void Console::start_pace(double fraction) {
   start_fraction_ = fraction;
 }
 
+void Console::show_stage(std::string_view stage, double fraction) {
+  if (stage != stage_) {
+    stage_ = stage;
+    start_pace(fraction);
+  } else if (progress_due(now())) {
+    show_progress(fraction, 0);
+  }
+}
+
 void Console::show_progress(double fraction, std::uint64_t supersteps) {
   const double elapsed = now() - start_;
   fraction = std::min(fraction, 1.0);
@@ -83,6 +75,7 @@ void Console::show_progress(double fraction, std::uint64_t supersteps) {
   if (supersteps > 0) line = fmt::format("superstep {}, {}", format_count(supersteps), line);
   if (fraction >= 0) line = fmt::format("{:3.0f}%, {}", std::floor(100 * fraction), line);
   if (gained > 0) line += ", " + format_seconds(elapsed * (1 - fraction) / gained) + " left";
+  if (!stage_.empty()) line = stage_ + ": " + line;
 
   if (terminal_) {
     const std::string filled(static_cast<std::size_t>(std::max(0.0, fraction) * kBarWidth), '#');

@@ -3,18 +3,13 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "graphbsp/core/clock.hpp"
+#include "graphbsp/core/format.hpp"
 #include "graphbsp/run/run.hpp"
 
 namespace graphbsp {
-
-/// "42.0 s", "3 min 20 s", "5 h 02 min"
-std::string format_seconds(double seconds);
-/// "1,234,567"
-std::string format_count(std::uint64_t count);
-/// "1 vertex", "1,234 vertices"; the plural is the noun with an s unless it is given.
-std::string counted(std::uint64_t count, const std::string& noun, const std::string& plural = "");
 
 class Console {
  public:
@@ -31,6 +26,8 @@ class Console {
   bool progress_due(double time) const { return time >= next_progress_; }
   /// A bar on a terminal, a plain line in a log. The fraction is negative where it is unknown.
   void show_progress(double fraction, std::uint64_t supersteps);
+  /// The same, if it is due, for a stage of loading. The time left is that of the stage.
+  void show_stage(std::string_view stage, double fraction);
   /// The time left follows from the pace after this call.
   void start_pace(double fraction);
 
@@ -44,6 +41,7 @@ class Console {
   double start_ = now();
   double start_fraction_ = -1;
   double next_progress_;
+  std::string stage_;
 };
 
 }  // namespace graphbsp

@@ -1,18 +1,17 @@
 // A job from its command line to its result.
 #include <fmt/format.h>
 
-#include <boost/algorithm/string/replace.hpp>
-#include <cstring>
-
 #include "graphbsp/core/error.hpp"
 #include "graphbsp/core/parallel.hpp"
 #include "graphbsp/run/load_graph.hpp"
 #include "src/checkpoint/checkpoints.hpp"
 #include "src/checkpoint/fingerprint.hpp"
 #include "src/io/result/output_file.hpp"
+#include "src/io/result/output_place.hpp"
 #include "src/run/common_options.hpp"
 #include "src/run/console.hpp"
 #include "src/run/machine.hpp"
+#include "src/run/recovery.hpp"
 #include "src/run/session.hpp"
 
 namespace graphbsp {
@@ -58,9 +57,9 @@ class Resources {
 void check_places(const CommandLine& line, Communicator& comm) {
   const RunSettings& settings = line.settings;
   if (comm.is_root()) protect_inputs(settings.output.path, line.inputs());
-  const OutputFile trial(comm, settings.output);
+  const bool stream = OutputFile::check(comm, settings.output);
   if (!settings.checkpoint_folder.empty()) {
-    if (trial.streaming()) throw bad_input("--checkpoint needs an --output that is a regular file");
+    if (stream) throw bad_input("--checkpoint needs an --output that is a regular file");
     if (comm.is_root()) check_checkpoint_folder(settings.checkpoint_folder);
   }
   if (line.scratch.empty()) return;
@@ -73,15 +72,15 @@ void check_places(const CommandLine& line, Communicator& comm) {
 
 void require_disk(const CommandLine& line, const Footprint& footprint) {
   const RunSettings& settings = line.settings;
-  // A resumed run has its space already, and a stream needs none.
-  if (!settings.checkpoint_folder.empty() || is_stream(settings.output.path)) return;
   constexpr std::uint64_t kTightestText = 4;  // "1 " for an id of 8 bytes
   const std::uint64_t bytes = footprint.output_bytes / settings.part.count /
                               (settings.output.format == ResultFormat::kHdf5 ? 1 : kTightestText);
-  const std::uint64_t room = free_space(settings.output.path.parent_path());
-  if (bytes <= room) return;
-  throw failure("{} would take {}, and its disk has only {} of space left",
-                settings.output.path.string(), format_bytes(bytes), format_bytes(room));
+  if (!settings.checkpoint_folder.empty() && line.shape() != ResultShape::kPerVertex) {
+    const fs::path rows = saved_rows_path(settings);
+    if (fs::exists(rows)) return;  // a resumed run has its space already
+    require_space(rows, bytes);
+  }
+  require_space(settings.output.path, bytes);
 }
 
 void print_plan(const Job& job, const CommandLine& line, Communicator& comm) {
@@ -104,16 +103,7 @@ void print_plan(const Job& job, const CommandLine& line, Communicator& comm) {
   print(describe(make_plan(*share, footprint, line.edges, prepared), *share, footprint));
 }
 
-std::string shell_quoted(const std::string& word) {
-  const auto plain = [](unsigned char c) {
-    return std::isalnum(c) || std::strchr("_-+=.,/:@%", c);
-  };
-  if (!word.empty() && std::ranges::all_of(word, plain)) return word;
-  return fmt::format("'{}'", boost::replace_all_copy(word, "'", "'\\''"));
-}
-
-Attributes attributes_of(const Options& options, std::string command, const Arguments& arguments) {
-  for (const std::string& word : arguments) command += ' ' + shell_quoted(word);
+Attributes attributes_of(const Options& options, const std::string& command) {
   Attributes attributes{{"command", command}};
   for (const Option& option : options.rows()) {
     if (const std::optional<Attribute> value = option.get()) attributes[option.attribute] = *value;
@@ -122,7 +112,7 @@ Attributes attributes_of(const Options& options, std::string command, const Argu
 }
 
 /// The job's own options, with files' contents for their names. The graph speaks for itself.
-Attributes identity_of(const CommandLine& line, Communicator& comm) {
+Attributes identifying_options(const CommandLine& line, Communicator& comm) {
   Attributes identity;
   for (std::size_t row = 0; row < line.job_options; ++row) {
     const Option& option = line.options.rows()[row];
@@ -154,15 +144,18 @@ void summarize(const LoadedGraph& loaded, const CommandLine& line, Console& cons
                           resident ? "in memory" : "on disk"));
 }
 
-LoadedGraph load(const Job& job, const CommandLine& line, Communicator& comm) {
+LoadedGraph load(const Job& job, const CommandLine& line, Communicator& comm, Console& console) {
   const bool prepared = prepared_share(line.graph, comm.size()).has_value();
-  return load_graph(comm, line.graph, [&](const GraphShare& share) {
+  const auto choose_residence = [&](const GraphShare& share) {
     const Footprint footprint = job.footprint(share);
     const Plan plan = make_plan(share, footprint, line.edges, prepared);
     require_memory(plan);
     if (comm.is_root()) require_disk(line, footprint);
     return plan.residence;
-  });
+  };
+  const Progress progress(
+      [&](std::string_view stage, double fraction) { console.show_stage(stage, fraction); });
+  return load_graph(comm, line.graph, choose_residence, progress);
 }
 
 }  // namespace
@@ -178,16 +171,16 @@ void execute(Job& job, const std::string& command, const Arguments& arguments, C
   if (line.dry_run) return print_plan(job, line, comm);
   check_places(line, comm);
   if (!settings.checkpoint_folder.empty() || settings.part.count > 1) {
-    settings.identity = identity_of(line, comm);
+    settings.identity = identifying_options(line, comm);
   }
 
-  const LoadedGraph loaded = load(job, line, comm);
+  const LoadedGraph loaded = load(job, line, comm, console);
   summarize(loaded, line, console);
   const bool resident = loaded.graph.out_edges().residence() == Residence::kMemory;
   line.edges = resident ? EdgePlace::kMemory : EdgePlace::kDisk;
   line.graph = loaded.input.effective;
   settings.input = loaded.input;
-  settings.attributes = attributes_of(line.options, command, arguments);
+  settings.attributes = attributes_of(line.options, as_typed(command, arguments));
   settings.attributes["weighted"] = std::int64_t{loaded.graph.facts().weighted()};
   Run run(loaded.graph, settings);
   comm.barrier();

@@ -10,14 +10,14 @@
 namespace graphbsp {
 
 LoadedGraph load_graph(Communicator& comm, const GraphOptions& options,
-                       const ChooseResidence& choose_residence) {
+                       const ChooseResidence& choose_residence, const Progress& progress) {
   const PhaseScope phase(Phase::kLoad);
   if (comm.any(comm.is_root() && PreparedGraph::is_named_by(options))) {
     const PreparedGraph prepared(options);
     return {prepared.open(comm, choose_residence), prepared.report()};
   }
-  ReadGraph read = read_graph(comm, options);
-  Graph graph = build_graph(comm, std::move(read.raw), choose_residence);
+  ReadGraph read = read_graph(comm, options, progress);
+  Graph graph = build_graph(comm, std::move(read.raw), choose_residence, progress);
   conclude(read, graph.facts());
   return {std::move(graph), std::move(read.report)};
 }

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cmath>
+#include <filesystem>
 #include <fstream>
 
 #include "graphbsp/comm/exchange.hpp"
@@ -104,9 +105,8 @@ std::uint64_t own_memory(Communicator& comm) {
   return comm.min(static_cast<std::uint64_t>(kUsableShare * node) / comm.node_ranks().size());
 }
 
-std::uint64_t free_space(const fs::path& folder) {
-  std::error_code unknown;  // leaves the largest number
-  return fs::space(folder.empty() ? "." : folder, unknown).available;
+std::uint64_t allocation_for(std::uint64_t limit) {
+  return static_cast<std::uint64_t>(limit / kUsableShare);
 }
 
 }  // namespace graphbsp

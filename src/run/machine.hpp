@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 
 #include "graphbsp/comm/communicator.hpp"
 
@@ -19,6 +18,7 @@ int default_threads(double cores);
 std::uint64_t own_memory(Communicator& comm);
 
 /// In bytes; an empty path is the current folder.
-std::uint64_t free_space(const std::filesystem::path& folder);
+/// What a rank must be allotted for that to come to `limit`.
+std::uint64_t allocation_for(std::uint64_t limit);
 
 }  // namespace graphbsp

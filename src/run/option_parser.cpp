@@ -21,12 +21,22 @@ CLI::Option* declare(CLI::App& app, const Option& option) {
   return declared;
 }
 
+/// CLI11 would take `[deleted]` for a list. A NUL, which no argument holds, keeps it from that.
+std::vector<std::string> shielded_and_reversed(const std::vector<std::string>& arguments) {
+  std::vector<std::string> words(arguments.rbegin(), arguments.rend());
+  for (std::string& word : words) {
+    if (word.ends_with(']')) word += '\0';
+  }
+  return words;
+}
+
 void assign(Option& option, const std::vector<std::string>& values) {
   option.given = !values.empty();
   if (option.arity == Option::Arity::kOne && values.size() > 1) {
     throw bad_input("{} is given more than once", option.name);
   }
   for (std::string value : values) {
+    std::erase(value, '\0');
     if (value.empty()) throw bad_input("{} is given an empty value", option.name);
     if (!option.choices.empty()) {
       boost::to_lower(value);
@@ -49,14 +59,15 @@ void Options::parse(const std::vector<std::string>& arguments) {
   for (const Option& option : rows_) declared.push_back(declare(app, option));
   app.allow_extras();
   try {
-    app.parse(std::vector(arguments.rbegin(), arguments.rend()));
+    app.parse(shielded_and_reversed(arguments));
   } catch (const CLI::ParseError& error) {
     throw bad_input("{}; see --help", error.what());
   }
   for (const std::string& extra : app.remaining()) {
     if (extra == "--") continue;
     throw bad_input("{} '{}'; see --help",
-                    extra.starts_with('-') ? "there is no option" : "unexpected argument", extra);
+                    extra.starts_with('-') ? "there is no option" : "unexpected argument",
+                    extra.c_str());
   }
   for (std::size_t i = 0; i < rows_.size(); ++i) assign(rows_[i], declared[i]->results());
 }

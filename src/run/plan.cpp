@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "graphbsp/core/error.hpp"
-#include "src/run/console.hpp"
+#include "src/run/machine.hpp"
 
 namespace graphbsp {
 namespace {
@@ -46,8 +46,11 @@ Plan make_plan(const GraphShare& share, const Footprint& footprint, EdgePlace wi
                                          with_keys(computing, footprint.sort_bytes),
                                          std::min(budget, computing + footprint.optional_bytes)});
   constexpr int kUsualNodeRanks = 64;
-  plan.peak_bytes = arrays + mpi_buffer_bytes(std::min(share.ranks, kUsualNodeRanks)) +
-                    memory::resident() - std::min(memory::resident(), memory::in_use());
+  const std::uint64_t mpi_bytes = mpi_buffer_bytes(std::min(share.ranks, kUsualNodeRanks));
+  plan.request_bytes = allocation_for(memory::limit_for(
+      mpi_bytes + std::max(arrays, resident ? plan.resident_bytes : plan.least_bytes)));
+  plan.peak_bytes =
+      arrays + mpi_bytes + memory::resident() - std::min(memory::resident(), memory::in_use());
   if (!resident) {
     plan.scratch_bytes +=
         (prepared ? 0 : edge_bytes) + footprint.edge_bytes + footprint.parked_bytes;
@@ -80,6 +83,7 @@ std::string describe(const Plan& plan, const GraphShare& share, const Footprint&
   line("ranks", std::to_string(share.ranks));
   line("edges", plan.residence == Residence::kMemory ? "in memory" : "on disk");
   line("memory a rank", fmt::format("{} at the peak", format_bytes(plan.peak_bytes)));
+  line("ask Slurm for", format_bytes(plan.request_bytes) + " a rank");
   line("--memory", fmt::format("{}{}; at least {}, and {} keeps the edges in memory",
                                format_bytes(memory::limit()),
                                plan.least_bytes > memory::budget() ? " is too little" : "",

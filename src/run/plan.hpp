@@ -16,6 +16,7 @@ struct Plan {
   std::uint64_t least_bytes = 0;     // of arrays, below which the run cannot start
   std::uint64_t resident_bytes = 0;  // of arrays, from which the edges stay in memory
   std::uint64_t peak_bytes = 0;      // of the whole process
+  std::uint64_t request_bytes = 0;   // an allocation whose default --memory allows this plan
   std::uint64_t scratch_bytes = 0;
 };
 

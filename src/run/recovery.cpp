@@ -19,7 +19,15 @@ State state_of_rows(RowTable::Mark& mark, std::string& layout) {
   return state;
 }
 
+std::string prefix_of(Part part) {
+  return part.count == 1 ? "graphbsp" : fmt::format("graphbsp-{}-of-{}", part.index, part.count);
+}
+
 }  // namespace
+
+std::filesystem::path saved_rows_path(const RunSettings& settings) {
+  return Checkpoints::rows_path(settings.checkpoint_folder, prefix_of(settings.part));
+}
 
 void request_stop() { stop_requested = true; }
 
@@ -38,14 +46,10 @@ Recovery::Recovery(const Graph& graph, const RunSettings& settings, Console& con
     : comm_(graph.comm()), settings_(settings), console_(console), next_save_(HUGE_VAL) {
   if (settings.checkpoint_folder.empty()) return;
   const PhaseScope loading(Phase::kLoad);
-  const Part part = settings.part;
-  constexpr std::array kFormats{"hdf5", "tsv", "drunkardmob"};
+
   Identity identity = identity_of(graph, settings);
-  identity["--output-format"] = kFormats[raw(settings.output.format)];
-  checkpoints_.emplace(
-      graph, settings.checkpoint_folder,
-      part.count == 1 ? "graphbsp" : fmt::format("graphbsp-{}-of-{}", part.index, part.count),
-      identity);
+  identity["--output-format"] = kResultFormatNames[raw(settings.output.format)];
+  checkpoints_.emplace(graph, settings.checkpoint_folder, prefix_of(settings.part), identity);
   report_damage();
   if (comm_.is_root()) next_save_ = now() + settings.checkpoint_seconds;
 }
@@ -72,7 +76,7 @@ std::optional<std::uint64_t> Recovery::begin_rows(RowTable& rows, OutputFile& fi
   rows_ = &rows;
   if (checkpoints_) {
     const PhaseScope loading(Phase::kLoad);
-    file.work_in(checkpoints_->rows_path());
+    file.work_in(saved_rows_path(settings_));
     const std::optional<Manifest>& newest = checkpoints_->newest();
     for (; newest && newest->loop == kRowsLoop; checkpoints_->fall_back()) {
       RowTable::Mark mark;
@@ -120,12 +124,16 @@ void Recovery::between_supersteps(const State* state, std::uint64_t supersteps) 
   if (!stop) return;
   stop_requested = false;
   if (!checkpoints_) throw Error(ExitStatus::kStopped, "stopped on request");
+  if (rows_ != nullptr && saved_rows_ == resumed_) {
+    console_.warn("this run finished no rows before it was stopped; the next one needs more time");
+  }
   throw Error(ExitStatus::kStopped,
               fmt::format("stopped on request; the same command resumes from the checkpoint in {}",
                           settings_.checkpoint_folder.string()));
 }
 
 void Recovery::finish() {
+  stop_requested = false;  // one that came too late is not meant for the caller's next job
   if (checkpoints_) checkpoints_->remove_all();
 }
 

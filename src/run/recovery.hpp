@@ -14,6 +14,9 @@ namespace graphbsp {
 /// Collective: all that the result depends on, but for --part.
 Identity identity_of(const Graph& graph, const RunSettings& settings);
 
+/// Where a run with a checkpoint folder keeps its finished rows.
+std::filesystem::path saved_rows_path(const RunSettings& settings);
+
 /// Every member that is not const is collective.
 class Recovery {
  public:

@@ -45,12 +45,12 @@ struct Run::Parts {
     rows = std::move(table);
     supersteps = recovery.begin_rows(writer, result->file()).value_or(supersteps);
     console.start_pace(rows_done());
-    if (count > 1) mark_as_part(all_rows);
+    if (count > 1) mark_as_part();
     return writer;
   }
 
   /// What `merge` checks.
-  void mark_as_part(std::uint64_t all_rows) {
+  void mark_as_part() {
     std::vector<std::string> entries;
     for (const auto& [key, value] : identity_of(graph, settings)) {
       entries.push_back(fmt::format("{}={}", key, value));
@@ -58,7 +58,6 @@ struct Run::Parts {
     settings.attributes["part_identity"] = entries;
     settings.attributes["part_index"] = as_attribute(settings.part.index);
     settings.attributes["part_count"] = as_attribute(settings.part.count);
-    settings.attributes["part_total_rows"] = as_attribute(all_rows);
   }
 
   double rows_done() const {

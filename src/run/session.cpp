@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <boost/algorithm/string/replace.hpp>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -27,9 +28,9 @@ void on_signal(int number) {
 }
 
 void install_handlers() {
-  for (const int number : {SIGUSR1, SIGTERM, SIGINT, SIGHUP}) {
-    // nohup and shells' background jobs ignore the last two, and must go on doing so.
-    if (std::signal(number, on_signal) == SIG_IGN && (number == SIGINT || number == SIGHUP)) {
+  for (const int number : {SIGUSR1, SIGTERM, SIGINT, SIGHUP, SIGPIPE}) {
+    // nohup, shells' background jobs and launchers ignore the last three, and must go on doing so.
+    if (std::signal(number, on_signal) == SIG_IGN && number != SIGUSR1 && number != SIGTERM) {
       std::signal(number, SIG_IGN);
     }
   }
@@ -69,7 +70,20 @@ int status_of(const std::function<void()>& work, bool speak) {
   }
 }
 
+std::string shell_quoted(const std::string& word) {
+  const auto plain = [](unsigned char c) {
+    return std::isalnum(c) || std::strchr("_-+=.,/:@%", c);
+  };
+  if (!word.empty() && std::ranges::all_of(word, plain)) return word;
+  return fmt::format("'{}'", boost::replace_all_copy(word, "'", "'\\''"));
+}
+
 }  // namespace
+
+std::string as_typed(std::string command, const Arguments& arguments) {
+  for (const std::string& word : arguments) command += ' ' + shell_quoted(word);
+  return command;
+}
 
 bool asks_for_help(const Arguments& arguments) {
   return std::ranges::any_of(

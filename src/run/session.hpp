@@ -11,6 +11,8 @@ namespace graphbsp {
 
 using Arguments = std::vector<std::string>;
 
+/// As a shell would take it.
+std::string as_typed(std::string command, const Arguments& arguments);
 bool asks_for_help(const Arguments& arguments);
 /// `command` is what stands before the options.
 std::string help_text(const std::string& command, const JobInfo& info, const std::string& operands,

@@ -166,6 +166,10 @@ TEST_F(Output, NeverReplacesAnInputOrADefaultName) {
         "-g g.txt --list list.txt -o list.txt"}) {
     expect_error(probe(std::string("vertices ") + arguments), 2, "is an input");
   }
+  write("parts/day/part-1", "2 3\n");
+  expect_error(probe("vertices -g parts -o parts/day/part-1"), 2, "is an input");
+  expect_error(probe("vertices -g parts -o parts/day/new.tsv"), 2, "a part of the folder parts");
+  probe_well("vertices -g parts -o parts/_new.tsv");
   succeed(words("partition -g parts/"));
   EXPECT_EQ(result("parts.partition.h5").text("job"), "partition");
   probe_well("vertices -g tiny.txt");
@@ -186,6 +190,34 @@ TEST_F(Output, ReplacesANamedOneWholeAndKeepsLinksAndPermissions) {
 TEST_F(Output, AnUnwritableOneIsFoundBeforeTheGraphIsRead) {
   expect_error(probe("vertices -g absent.txt -o nowhere/a.h5", 3), 2, "cannot write nowhere/a.h5");
   expect_error(probe("vertices -g absent.txt -o ."), 2, "is a folder");
+  expect_error(probe("vertices -g absent.txt -o a.tsv.gz"), 2, "would not be compressed");
+  expect_error(probe("vertices -g absent.txt -o /dev/fd/999"), 2, "cannot write /dev/fd/999");
+}
+
+TEST_F(Output, GoesToPipesAndDescriptors) {
+  write("log", "old\n");
+  const std::string script =
+      R"(mkfifo pipe; cat pipe >got & "$@" pipe && wait && "$@" /dev/fd/3 3>>log)";
+  EXPECT_EQ(
+      run(Words{"sh", "-c", script, "sh"} + probe_command("walks -g tiny.txt --steps 2 -o")).status,
+      0);
+  EXPECT_EQ(read("got"), "1\n");
+  EXPECT_EQ(read("log"), "old\n1\n");
+}
+
+TEST_F(Output, OneThatNoDiskHoldsIsRefusedWithACheckpointToo) {
+  for (const std::string more : {"", " --checkpoint saved"}) {
+    expect_error(graphbsp(words("walk -g g.txt --walks 1e9 --length 9999 -o w.txt" + more)), 1,
+                 "would take");
+  }
+  EXPECT_THAT(list("saved"), ElementsAre());
+}
+
+TEST_F(Options, BracketsAndAccentsInNamesStayText) {
+  write("[g]", "[deleted] Zoë\ndeleted Zoë\n");
+  succeed(words("bfs -g [g] --source [deleted] -o a.h5"));
+  EXPECT_THAT(result("a.h5").integers("distance"), ElementsAre(1, 0, -1));
+  EXPECT_THAT(succeed(words("show a.h5 --path-to Zoe\xCC\x88")).out, HasSubstr("[deleted]"));
 }
 
 TEST_F(Output, TwoRunsDoNotShareOneAndAnInterruptLeavesNothing) {
@@ -243,6 +275,10 @@ TEST_F(Memory, ARunThatCannotFitSaysWhatIsEnough) {
   const std::string plan = probe(command + "1G --dry-run").out;
   EXPECT_THAT(plan, HasSubstr("in memory"));
   EXPECT_NEAR(std::stod(plan.substr(plan.find("memory a rank") + 13)), peak, 0.2 * peak);
+  const int request = 1 + std::stoi(plan.substr(plan.find("ask Slurm for") + 13));
+  const Words allotted{"env", "SLURM_MEM_PER_NODE=" + std::to_string(request)};
+  EXPECT_THAT(run(allotted + probe_command("vertices -g g.txt --ballast 200 -o a.h5")).err,
+              HasSubstr("edges in memory"));
   EXPECT_THAT(probe(command + "100M --dry-run --ranks 8").out, HasSubstr("is too little"));
 }
 

@@ -97,7 +97,7 @@ TEST_F(Tools, GenerateGivesTheSameBytesAnywhere) {
   EXPECT_TRUE(out("generate grid --scale 16 --weighted -o -", 2) == read("one.txt"));
   EXPECT_NE(out("generate grid --scale 6 -o -"), out("generate grid --scale 6 --seed 1 -o -"));
   EXPECT_EQ(out("generate star --scale 2 -o -"), "0\t1\n0\t2\n0\t3\n");
-  expect_refused("generate social -o g.txt.gz", "not .gz");
+  expect_refused("generate social -o g.txt.gz", "would not be compressed");
   expect_refused("generate --scale 4", "needs a shape");
 }
 

@@ -65,7 +65,7 @@ def test_gene_scores_solve_the_linear_system() -> None:
         lines.append(f"{genes[a]}\t{genes[b]}\t{weight}\n")
         weights[a, b] += weight
         weights[b, a] += weight * (a != b)
-    Path("network.tsv").write_text("".join(lines))
+    Path("network.tsv").write_text("".join(lines) + "BRCA1\tBARD1\t0.97\n")
     Path("sets.tsv").write_text(
         "set\tgene\tweight\napoptosis\tTP53\t2.5\nother\tGENE7\t1\napoptosis\tMDM2\t1\n"
     )
@@ -73,4 +73,5 @@ def test_gene_scores_solve_the_linear_system() -> None:
     start = np.r_[2.5, 1, np.zeros(58)] / 3.5
     exact = np.linalg.solve(np.eye(60) - 0.3 * weights / weights.sum(axis=0), 0.7 * start)
     assert list(scores.index) == ["apoptosis", "other"]
+    assert scores.loc["apoptosis", "BRCA1"] == 0
     assert np.abs(scores.loc["apoptosis", genes].to_numpy() - exact).sum() < 2e-7

@@ -99,6 +99,8 @@ TEST(SeedSets, GroupTheirMembers) {
     return refusal_of([&] { read_seed_sets(graph, shared_file("sets", text)); });
   };
   EXPECT_THAT(refusal("a 1 1\nb 2 0\n"), HasSubstr("set 'b' add up to 0"));
+  EXPECT_THAT(refusal("a 1,2,3\nb 2,3\n"), HasSubstr("line 1: 'a 1' could be"));
+  EXPECT_EQ(read_seed_sets(graph, shared_file("sets", "a 1,2\na 1,3\n")).names[0], "a 1");
   EXPECT_THAT(refusal("a 1 1\nb 2 -1\n"), HasSubstr("line 2"));
   EXPECT_THAT(refusal("a 4 1\n\nb 1\nb 2\n"), HasSubstr("line 1: vertex 4"));
   EXPECT_THAT(refusal("a 1\nb 4\n"), HasSubstr("line 2: vertex 4"));

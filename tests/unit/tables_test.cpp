@@ -30,6 +30,7 @@ TEST(Tables, NumbersInEveryDress) {
               "1,2\r2,3\r30,1\r",
               "1;2\n2;3\n30;1\n;\n;\n",
               "1|2\n2|3\n30|1\n",
+              "1::2::5::978300760\n2::3::4::978302109\n30::1::4::978301968\n",
               "  1   2 \n\n2\t3\n \n30 \t1\n",
               "1, 2\n2, 3\n30 , 1\n",
               "\xEF\xBB\xBF\"1\",\"2\"\n\"2\",\"3\"\n\"30\",\"1\"\n",
@@ -70,6 +71,7 @@ TEST(Tables, NamesInEveryDress) {
   expect_all({"Ann Lee,Zoë\nZoë,Bob\nBob,Ann Lee\n", "Ann Lee\tZoë\nZoë\t Bob \nBob\tAnn Lee",
               "\"Ann Lee\" Zoë\nZoë Bob\nBob \"Ann Lee\"\n",
               "From;To\nAnn Lee;Zoë\nZoë;Bob\nBob;Ann Lee\n",
+              "Von;Nach\nAnn Lee;Zoë\nZoë;Bob\nBob;Ann Lee\n",
               "gene1,gene2\nAnn Lee,Zoë\nZoë,Bob\nBob,Ann Lee\n",
               "#Person A\tPerson B\nAnn Lee\tZoë\nZoë\tBob\nBob\tAnn Lee\n",
               "Friends,\n,\nuser,friend\nAnn Lee,Zoë\n,\nZoë,Bob\nBob,Ann Lee\n",
@@ -84,6 +86,7 @@ TEST(Tables, NamesAreSpelledAsTyped) {
       {"NAN,007\n007,null\nnull,Zoë\nZoë,\"a,b\"\n", "NAN 007\n007 null\nnull Zoë\nZoë \"a,b\"\n"},
       {"NAN>007", "007>null", "null>Zoë", "Zoë>a,b"});
   expect_all({"\"a \"\"b\"\"\",\"Al\" Y\n"}, {"a \"b\">\"Al\" Y"});
+  expect_all({"2001::1 2001::2\n", "2001::1,2001::2\n"}, {"2001::1>2001::2"});
   expect_all({"007 7\n7.0 7\n"}, {"007>7", "7.0>7"}, {.names = true});
   expect_all({"# links\n%C3%81\tb\nb\tc\n"}, {"%C3%81>b", "b>c"});
   expect_all({"#x,al\nal,#y\n#y,bo\n"}, {"#x>al", "#y>bo", "al>#y"});

@@ -85,6 +85,9 @@ class Communicator {
   void sum_each(std::span<std::uint64_t> values);
   /// Every rank's value, by rank.
   std::vector<std::uint64_t> all_gather(std::uint64_t value);
+  /// Lays the ranks' counts end to end from `end`, and moves that on. Returns where this rank's
+  /// begins.
+  std::uint64_t allot(std::uint64_t count, std::uint64_t& end);
   std::string broadcast(std::string bytes, int root = 0);
 
   void raise(Flag flag);

@@ -7,6 +7,8 @@
 #include <string>
 #include <utility>
 
+#include "graphbsp/core/format.hpp"
+
 namespace graphbsp {
 
 enum class ExitStatus { kDone = 0, kFailed = 1, kBadInput = 2, kStopped = 75 };

@@ -14,9 +14,6 @@ inline constexpr std::size_t kMiB = std::size_t{1} << 20;
 inline constexpr std::size_t kGiB = std::size_t{1} << 30;
 inline constexpr std::size_t kCacheLine = 64;
 
-/// "1.5 GiB"
-std::string format_bytes(std::uint64_t bytes);
-
 namespace memory {
 
 /// Bounds the process's resident memory from now on. What is resident already (MPI, the code)

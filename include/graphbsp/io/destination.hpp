@@ -1,11 +1,13 @@
 // Where a result goes, and in what form.
 #pragma once
 
+#include <array>
 #include <filesystem>
 
 namespace graphbsp {
 
 enum class ResultFormat { kHdf5, kTsv, kDrunkardMob };
+inline constexpr std::array kResultFormatNames{"hdf5", "tsv", "drunkardmob"};
 
 /// HDF5 for the endings .h5 and .hdf5, else TSV.
 ResultFormat format_for(const std::filesystem::path& path);

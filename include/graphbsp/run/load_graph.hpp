@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "graphbsp/comm/communicator.hpp"
+#include "graphbsp/core/progress.hpp"
 #include "graphbsp/graph/graph.hpp"
 #include "graphbsp/io/graph_options.hpp"
 #include "graphbsp/io/input_report.hpp"
@@ -18,7 +19,7 @@ struct LoadedGraph {
 /// Collective; call it inside `comm.together`. Reads any format, or opens a prepared graph. Its
 /// time is booked as Phase::kLoad. Without `choose_residence` the edges stay in memory.
 LoadedGraph load_graph(Communicator& comm, const GraphOptions& options,
-                       const ChooseResidence& choose_residence = {});
+                       const ChooseResidence& choose_residence = {}, const Progress& progress = {});
 
 /// What the fullest of `ranks` ranks would hold, from a prepared graph's metadata alone. Nothing
 /// if the input is no prepared graph. Not collective.

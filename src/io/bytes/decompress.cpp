@@ -221,11 +221,13 @@ std::string_view decompress(StreamPtr& stream, bool binary) {
   return "";
 }
 
-std::string ending_of(const std::string& path) {
+std::filesystem::path unpacked_name(std::filesystem::path path) {
   for (const Method& method : kMethods) {
-    if (last_ending(path) == method.ending) return last_ending(std::filesystem::path(path).stem());
+    if (last_ending(path) == method.ending) return path.replace_extension();
   }
-  return last_ending(path);
+  return path;
 }
+
+std::string ending_of(const std::string& path) { return last_ending(unpacked_name(path)); }
 
 }  // namespace graphbsp

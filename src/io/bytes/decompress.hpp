@@ -1,6 +1,7 @@
 // gzip, bzip2, xz and zstd, known by their first bytes.
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 
@@ -12,6 +13,8 @@ namespace graphbsp {
 /// Binary records can begin with any bytes, so for them the start must also unpack.
 std::string_view decompress(StreamPtr& stream, bool binary);
 
+/// The path without an ending such as ".gz".
+std::filesystem::path unpacked_name(std::filesystem::path path);
 /// The file's ending in lower case, with its dot, disregarding one such as ".gz".
 std::string ending_of(const std::string& path);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "graphbsp/core/format.hpp"
 #include "graphbsp/io/prepared_graph.hpp"
 #include "src/io/prepared/layout.hpp"
 
@@ -20,8 +21,8 @@ std::string spread_of(std::span<const std::uint64_t> counts) {
 
 std::string describe_balance(std::span<const std::uint64_t> vertices,
                              std::span<const std::uint64_t> edges) {
-  return fmt::format("balance on {} rank{}: vertices {}, edges {}", vertices.size(),
-                     vertices.size() == 1 ? "" : "s", spread_of(vertices), spread_of(edges));
+  return fmt::format("balance on {}: vertices {}, edges {}", counted(vertices.size(), "rank"),
+                     spread_of(vertices), spread_of(edges));
 }
 
 std::string describe_prepared(const std::filesystem::path& path) {
@@ -31,8 +32,9 @@ std::string describe_prepared(const std::filesystem::path& path) {
   std::string text =
       fmt::format("a prepared graph (version {}), from {}\n", kVersion, header.notes[kSource]);
   text += fmt::format(
-      "graph: {} vertices, {} edges, {} dead ends; {}{}, {}\n", facts.vertices, facts.edges,
-      facts.dead_ends, facts.undirected != 0 ? "undirected (edges count each way)" : "directed",
+      "graph: {}, {}, {}; {}{}, {}\n", counted(facts.vertices, "vertex", "vertices"),
+      counted(facts.edges, "edge"), counted(facts.dead_ends, "dead end"),
+      facts.undirected != 0 ? "undirected (edges count each way)" : "directed",
       facts.reverse != 0 ? ", reversed" : "", facts.weight_bytes > 0 ? "weighted" : "unweighted");
   for (std::size_t line = kSummary; line < header.notes.size(); ++line)
     text += header.notes[line] + "\n";

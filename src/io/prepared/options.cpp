@@ -41,8 +41,9 @@ void PreparedGraph::refuse_contradictions() const {
   const GraphOptions& given = options_;
   require(!given.undirected || facts.undirected != 0, "--undirected");
   require(!given.reverse || facts.reverse != 0 || facts.undirected != 0, "--reverse");
-  require(!given.keep_duplicates || facts.keep_duplicates != 0 || facts.weight_bytes > 0,
-          "--keep-duplicates");
+  require(
+      !given.keep_duplicates || facts.keep_duplicates != 0 || facts.weight_bytes > 0,
+      given.expected_edges ? "--edgeNum, with which repeated edges count," : "--keep-duplicates");
   require(!given.names || facts.names != 0, "--names");
   require(!given.bipartite || facts.bipartite != 0, "--bipartite");
   require(given.expected_edges.value_or(facts.records) == facts.records, "--edgeNum");

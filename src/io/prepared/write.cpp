@@ -1,10 +1,9 @@
 #include <fmt/format.h>
 
-#include <numeric>
-
 #include "graphbsp/comm/exchange.hpp"
 #include "graphbsp/io/prepared_graph.hpp"
 #include "src/io/prepared/layout.hpp"
+#include "src/io/result/result_file.hpp"
 
 namespace graphbsp {
 namespace {
@@ -12,8 +11,8 @@ namespace {
 using namespace prepared;
 
 std::uint64_t sum_before(Communicator& comm, std::uint64_t mine) {
-  const std::vector<std::uint64_t> all = comm.all_gather(mine);
-  return std::reduce(all.begin(), all.begin() + comm.rank());
+  std::uint64_t end = 0;
+  return comm.allot(mine, end);
 }
 
 std::uint64_t count_repeats(const Adjacency& edges) {
@@ -81,10 +80,9 @@ class Writer {
     std::vector<hdf5::Dataset> datasets =
         datasets_for(facts, notes.text().size(), shards.size(), input.sources.size(),
                      comm_.sum(name_text.size()));
-    if (comm_.is_root()) hdf5::lay_out(path, datasets);
+    lay_out_together(comm_, path, datasets);
     for (std::size_t section = 0; section < kSections; ++section)
       offsets_[section] = datasets[section].offset;
-    comm_.sum_each(offsets_);
 
     file_.emplace(path, File::Mode::kUpdate);
     if (comm_.is_root()) {

@@ -8,52 +8,12 @@
 #include "graphbsp/comm/exchange.hpp"
 #include "src/io/bytes/decode.hpp"
 #include "src/io/bytes/decompress.hpp"
+#include "src/io/read/list_files.hpp"
 
 namespace graphbsp {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Hadoop and Spark leave _SUCCESS and .crc files beside the parts, and may nest folders.
-void list_parts(const fs::path& folder, std::vector<std::string>& paths) {
-  std::vector<fs::directory_entry> entries;
-  std::error_code error;
-  for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
-       entry.increment(error)) {
-    const std::string name = entry->path().filename();
-    if (name[0] != '.' && name[0] != '_') entries.push_back(*entry);
-  }
-  if (error) throw bad_input("cannot list {}: {}", folder.string(), error.message());
-  std::sort(entries.begin(), entries.end());
-  for (const fs::directory_entry& entry : entries) {
-    if (entry.is_directory(error) && !entry.is_symlink(error)) {
-      list_parts(entry.path(), paths);
-    } else {
-      paths.push_back(entry.path());
-    }
-  }
-}
-
-std::vector<std::string> list_files(const GraphOptions& options) {
-  if (options.files.empty()) throw bad_input("no graph is given: name its files with --graph");
-  std::vector<std::string> paths;
-  for (const std::string& path : options.files) {
-    std::error_code error;
-    if (is_standard_input(path) || !fs::is_directory(path, error)) {
-      paths.push_back(path);
-      continue;
-    }
-    const std::size_t before = paths.size();
-    list_parts(path, paths);
-    if (paths.size() == before) throw bad_input("the folder {} has no part files", path);
-  }
-  if (std::count_if(paths.begin(), paths.end(), is_standard_input) +
-          (is_standard_input(options.vertices_file) ? 1 : 0) >
-      1) {
-    throw bad_input("standard input is named twice, and can be read only once");
-  }
-  return paths;
-}
 
 struct Opened {
   StreamPtr stream;

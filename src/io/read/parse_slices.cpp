@@ -12,8 +12,10 @@ std::uint64_t body_bytes(const FilePlan& plan) {
                                             : 0;
 }
 
+/// Calls `report(bytes)` as it gets that far into the stretch.
+template <class Report>
 void parse_stretch(const InputPlan& input, std::size_t index, std::uint64_t first,
-                   std::uint64_t end, PieceParser& parser) {
+                   std::uint64_t end, PieceParser& parser, Report&& report) {
   const FilePlan& plan = input.files[index];
   const File file(input.paths[index], File::Mode::kRead);
   if (file.size() != plan.file_bytes) {
@@ -23,6 +25,7 @@ void parse_stretch(const InputPlan& input, std::size_t index, std::uint64_t firs
   parallel_ranges(end - first, kPieceBytes, [&](std::uint64_t from, std::uint64_t to) {
     const PieceKey key{index, first + from};
     if (parser.failed_before(key)) return;
+    report(from);
     bool too_long = false;
     parser.parse(key, read_slice(file, plan, first + from, first + to, spaces.mine(), too_long));
     // No other piece lies between these keys: the long line covers the next byte.
@@ -32,7 +35,8 @@ void parse_stretch(const InputPlan& input, std::size_t index, std::uint64_t firs
 
 }  // namespace
 
-void parse_slices(Communicator& comm, const InputPlan& input, PieceParser& parser) {
+void parse_slices(Communicator& comm, const InputPlan& input, PieceParser& parser,
+                  const Progress& progress) {
   std::uint64_t total = 0;
   for (const FilePlan& plan : input.files) total += body_bytes(plan);
   const std::uint64_t my_first = share_begin(total, comm.rank(), comm.size());
@@ -47,7 +51,10 @@ void parse_slices(Communicator& comm, const InputPlan& input, PieceParser& parse
       return offset == bytes ? offset : offset / unit * unit;
     };
     if (within(my_first) < within(my_end)) {
-      parse_stretch(input, file, within(my_first), within(my_end), parser);
+      const std::uint64_t done = std::max(before, my_first) - my_first;
+      parse_stretch(input, file, within(my_first), within(my_end), parser, [&](std::uint64_t more) {
+        progress.report("reading", static_cast<double>(done + more) / (my_end - my_first));
+      });
     }
     before += bytes;
   }

@@ -109,7 +109,7 @@ void list_pieces(const Buffer<char>& bytes,
 }  // namespace
 
 void parse_streams(Communicator& comm, InputPlan& input, const GraphOptions& options,
-                   PieceParser& parser) {
+                   PieceParser& parser, const Progress& progress) {
   Duties duties = duties_of(comm, input);
   Reader reader(input, options, std::move(duties.files));
   const int team = std::max(1, duties.helpers_end - comm.rank());
@@ -141,6 +141,7 @@ void parse_streams(Communicator& comm, InputPlan& input, const GraphOptions& opt
       parser.parse(label.key, text, label.first_vertex_line);
     });
     if (last) break;
+    if (!pieces.empty()) progress.report("reading", Progress::kUnknown);
 
     std::vector<Parcel> parcels;
     std::size_t start = 0;

@@ -105,7 +105,7 @@ void describe(const InputPlan& input, bool weighted, InputReport& report) {
 
 }  // namespace
 
-ReadGraph read_graph(Communicator& comm, const GraphOptions& options) {
+ReadGraph read_graph(Communicator& comm, const GraphOptions& options, const Progress& progress) {
   InputPlan input = plan_input(comm, options);
   check_options(input, options);
   const GraphPlan& graph = input.graph;
@@ -115,8 +115,8 @@ ReadGraph read_graph(Communicator& comm, const GraphOptions& options) {
   InputReport& report = read.report;
   std::unique_ptr<NameTable> table = graph.names ? std::make_unique<NameTable>() : nullptr;
   PieceParser parser(input, log, table.get(), options.weights == WeightUse::kIfUsable);
-  parse_slices(comm, input, parser);
-  parse_streams(comm, input, options, parser);
+  parse_slices(comm, input, parser, progress);
+  parse_streams(comm, input, options, parser, progress);
 
   if (options.weights == WeightUse::kIfUsable) report.weights_left_out = input.weight_problem;
   const std::vector<Tally> tallies = parser.totals(comm);

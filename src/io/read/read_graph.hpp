@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "graphbsp/comm/communicator.hpp"
+#include "graphbsp/core/progress.hpp"
 #include "graphbsp/graph/edge_log.hpp"
 #include "graphbsp/graph/graph.hpp"
 #include "graphbsp/io/input_report.hpp"
@@ -19,7 +20,8 @@ struct ReadGraph {
 };
 
 /// Collective.
-ReadGraph read_graph(Communicator& comm, const GraphOptions& options);
+ReadGraph read_graph(Communicator& comm, const GraphOptions& options,
+                     const Progress& progress = {});
 
 /// Once the graph is built: throws if its first row was its counts, and ends the summary.
 void conclude(ReadGraph& read, const GraphFacts& facts);

@@ -3,21 +3,15 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <boost/algorithm/string/case_conv.hpp>
 #include <cstring>
 
 #include "graphbsp/core/checksum.hpp"
 #include "graphbsp/core/error.hpp"
+#include "src/io/result/output_place.hpp"
 
 namespace graphbsp {
 namespace fs = std::filesystem;
 namespace {
-
-bool is_standard_output(const fs::path& path) { return path == "-" || path == "/dev/stdout"; }
-
-Error unwritable(const fs::path& path) {
-  return bad_input("cannot write {}: {}", path.string(), std::strerror(errno));
-}
 
 void refuse_existing(const Destination& destination) {
   if (destination.overwrite || !fs::exists(destination.path)) return;
@@ -25,26 +19,24 @@ void refuse_existing(const Destination& destination) {
                   destination.path.string());
 }
 
-/// Through links, even dangling ones, so that a result lands where the link points.
-fs::path followed(fs::path path) {
-  constexpr int kMaxLinks = 40;
-  std::error_code ignored;
-  for (int link = 0; link < kMaxLinks && fs::is_symlink(path, ignored); ++link) {
-    path = path.parent_path() / fs::read_symlink(path);
+void check_stream(const Destination& destination) {
+  const fs::path& path = destination.path;
+  if (destination.format == ResultFormat::kHdf5) {
+    throw bad_input("HDF5 needs a regular file, and {} is none", path.string());
   }
-  return path;
+  const std::optional<int> descriptor = descriptor_named(path);
+  if ((descriptor ? fcntl(*descriptor, F_GETFD) : access(path.c_str(), W_OK)) < 0)
+    throw unwritable(path);
 }
 
 }  // namespace
 
-ResultFormat format_for(const fs::path& path) {
-  const std::string ending = boost::to_lower_copy(path.extension().string());
-  return ending == ".h5" || ending == ".hdf5" ? ResultFormat::kHdf5 : ResultFormat::kTsv;
-}
-
-bool is_stream(const fs::path& path) {
-  std::error_code ignored;
-  return is_standard_output(path) || fs::is_other(path, ignored);
+bool OutputFile::check(Communicator& comm, const Destination& destination) {
+  // To open and close a named pipe would end its reader.
+  const bool stream = comm.any(comm.is_root() && is_stream(destination.path));
+  if (!stream) const OutputFile trial(comm, destination);
+  if (stream && comm.is_root()) check_stream(destination);
+  return stream;
 }
 
 OutputFile::OutputFile(Communicator& comm, const Destination& destination)
@@ -53,11 +45,10 @@ OutputFile::OutputFile(Communicator& comm, const Destination& destination)
       streaming_(comm.any(comm.is_root() && is_stream(destination.path))) {
   const fs::path& path = destination.path;
   if (streaming_) {
-    if (destination.format == ResultFormat::kHdf5) {
-      throw bad_input("HDF5 needs a regular file, and {} is none", path.string());
-    }
     if (!comm.is_root()) return;
-    stream_ = is_standard_output(path) ? dup(STDOUT_FILENO) : open(path.c_str(), O_WRONLY);
+    check_stream(destination);
+    const std::optional<int> descriptor = descriptor_named(path);
+    stream_ = descriptor ? dup(*descriptor) : open(path.c_str(), O_WRONLY);
     if (stream_ < 0) throw unwritable(path);
     return;
   }
@@ -83,6 +74,7 @@ void OutputFile::claim_temporary() {
     throw bad_input("the output {} is a folder: name a file", path.string());
   }
   if (access(target.c_str(), W_OK) != 0 && errno != ENOENT) throw unwritable(path);
+  refuse_packed_name(path);
   refuse_existing(destination_);
 
   temporary_.emplace(target.parent_path() / ("." + target.filename().string() + ".partial"),

@@ -16,12 +16,12 @@
 
 namespace graphbsp {
 
-/// Standard output, a pipe or a device: only rank 0 can write it, and only in order.
-bool is_stream(const std::filesystem::path& path);
-
 /// All but `write` is collective.
 class OutputFile {
  public:
+  /// Throws what the constructor would, and leaves no trace. Returns whether it is a stream.
+  static bool check(Communicator& comm, const Destination& destination);
+
   /// Claims a temporary name beside the destination, which proves that it can be written.
   OutputFile(Communicator& comm, const Destination& destination);
   ~OutputFile();

@@ -21,11 +21,11 @@ bool is_ragged(const Names& names, Communicator& comm) {
 
 }  // namespace
 
-void lay_out_together(OutputFile& file, std::span<hdf5::Dataset> datasets) {
-  if (file.comm().is_root()) hdf5::lay_out(file.working_path(), datasets);
-  for (hdf5::Dataset& dataset : datasets) {
-    dataset.offset = file.comm().max(file.comm().is_root() ? dataset.offset : 0);
-  }
+void lay_out_together(Communicator& comm, const std::filesystem::path& path,
+                      std::span<hdf5::Dataset> datasets) {
+  if (comm.is_root()) hdf5::lay_out(path, datasets);
+  for (hdf5::Dataset& dataset : datasets)
+    dataset.offset = comm.max(comm.is_root() ? dataset.offset : 0);
 }
 
 void ResultFile::declare(std::vector<hdf5::Dataset> datasets, const NameList* set_names) {
@@ -53,7 +53,7 @@ std::string ResultFile::lay_out() {
     adopt_layout({});
     return {};
   }
-  lay_out_together(file_, datasets_);
+  lay_out_together(file_.comm(), file_.working_path(), datasets_);
   std::string layout;
   if (graph_.comm().is_root()) {
     std::vector<std::uint64_t> numbers;

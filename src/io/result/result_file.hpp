@@ -19,7 +19,8 @@ namespace graphbsp {
 inline constexpr std::int64_t kResultFormatVersion = 1;
 
 /// Collective: lays out `datasets` in the file, and tells every rank their offsets.
-void lay_out_together(OutputFile& file, std::span<hdf5::Dataset> datasets);
+void lay_out_together(Communicator& comm, const std::filesystem::path& path,
+                      std::span<hdf5::Dataset> datasets);
 
 class ResultFile {
  public:

@@ -2,8 +2,6 @@
 
 #include <endian.h>
 
-#include <numeric>
-
 #include "graphbsp/core/checksum.hpp"
 #include "graphbsp/core/clock.hpp"
 #include "graphbsp/core/error.hpp"
@@ -27,10 +25,7 @@ void require_31_bit_ids(const Graph& graph, bool of_sets) {
 }  // namespace
 
 std::uint64_t RowTable::place(std::uint64_t my_rows) {
-  Communicator& comm = result_.graph().comm();
-  const std::vector<std::uint64_t> counts = comm.all_gather(my_rows);
-  const std::uint64_t first = std::reduce(counts.begin(), counts.begin() + comm.rank(), mark_.rows);
-  mark_.rows = std::reduce(counts.begin(), counts.end(), mark_.rows);
+  const std::uint64_t first = result_.graph().comm().allot(my_rows, mark_.rows);
   if (next_row() > end_) throw failure("the job wrote more than its {} rows", end_ - begin_);
   return first;
 }

@@ -1,7 +1,6 @@
 #include "src/io/result/text_output.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "graphbsp/comm/exchange.hpp"
 
@@ -52,12 +51,10 @@ void TextOutput::keep(std::span<const std::byte> text) {
 }
 
 void TextOutput::flush() {
-  Communicator& comm = file_.comm();
-  const std::vector<std::uint64_t> sizes = comm.all_gather(std::exchange(added_, 0));
+  std::uint64_t offset = file_.comm().allot(std::exchange(added_, 0), size_);
   if (file_.streaming()) {
     flush_to_stream();
   } else {
-    std::uint64_t offset = std::reduce(sizes.begin(), sizes.begin() + comm.rank(), size_);
     Buffer<std::byte> spare;
     for (const Stash::Piece piece : pieces_) {
       file_.write(offset, waiting_->view(piece, spare));
@@ -66,7 +63,6 @@ void TextOutput::flush() {
   }
   for (const Stash::Piece piece : pieces_) waiting_->drop(piece);
   pieces_.clear();
-  size_ = std::reduce(sizes.begin(), sizes.end(), size_);
 }
 
 void TextOutput::flush_to_stream() {

@@ -1,6 +1,5 @@
 // Per-vertex results. Round by round, each rank receives a range of ids, sorts it and writes it.
 #include <bit>
-#include <numeric>
 
 #include "graphbsp/comm/exchange.hpp"
 #include "graphbsp/core/sort.hpp"
@@ -142,9 +141,7 @@ void write_vertex_table(ResultFile& result, std::span<const Column> job_columns)
       const Words values = collect(graph, columns[c], by_rank);
       if (c == 0) {
         order = sorted_order(values);
-        const std::vector<std::uint64_t> counts = comm.all_gather(order.size());
-        first_row = std::reduce(counts.begin(), counts.begin() + comm.rank(), rows_written);
-        rows_written = std::reduce(counts.begin(), counts.end(), rows_written);
+        first_row = comm.allot(order.size(), rows_written);
       }
       if (as_text) {
         sorted.push_back(permuted<VertexId>(values, order));

@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "src/io/text/headings.hpp"
+#include "src/io/text/other_shapes.hpp"
 #include "src/io/text/values.hpp"
 
 namespace graphbsp {
@@ -163,6 +164,7 @@ Columns choose_seed_columns(const std::string& file, const std::optional<Row>& h
                                  "own, and put a header above further columns",
                                  shown(row.line->text)));
     }
+    refuse_members_on_one_line(file, body);
     return {{0, 1}, 2};
   }
   Columns columns;

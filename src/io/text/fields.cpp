@@ -101,6 +101,8 @@ std::string_view separator_name(char separator) {
       return "semicolons";
     case '|':
       return "bars";
+    case kColons:
+      return "colons";
     default:
       return "spaces";
   }

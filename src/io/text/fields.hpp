@@ -12,6 +12,8 @@ namespace graphbsp {
 /// Separators besides the plain characters: any run of spaces and tabs, and none at all.
 inline constexpr char kBlanks = ' ';
 inline constexpr char kWholeLine = '\n';
+/// One colon or two, as in MovieLens's `1::1193::5`.
+inline constexpr char kColons = ':';
 
 struct Field {
   std::string_view text;  // without the blanks or quotes around it
@@ -56,6 +58,7 @@ class Fields {
   void pass_separator() {
     done_ = next_ == end_;
     if (!done_) ++next_;
+    if (separator_ == kColons && next_ != end_ && *next_ == kColons) ++next_;
   }
   /// If text follows the closing quote, as in `"Weird Al" Yankovic`, the quotes are part of it:
   /// this then moves past them and returns false.

@@ -14,8 +14,8 @@ namespace {
 
 // Each list has a space around every word.
 constexpr std::array<std::pair<Heading, std::string_view>, 7> kWords{{
-    {Heading::kSource, " source src from origin "},
-    {Heading::kTarget, " target tgt trg dst dest destination to "},
+    {Heading::kSource, " source src from origin von quelle origen origine "},
+    {Heading::kTarget, " target tgt trg dst dest destination to nach ziel destino cible "},
     {Heading::kTime, " time timestamp ts date datetime unixtime epoch year day created updated "},
     {Heading::kWeight, " weight weights wt w cost distance dist length rating capacity "},
     {Heading::kMeasure,

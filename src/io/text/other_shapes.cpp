@@ -95,6 +95,21 @@ void refuse_punctuation(const std::string& file, Rows body) {
                              shown(body[0][0])));
 }
 
+void refuse_members_on_one_line(const std::string& file, Rows body) {
+  std::set<std::string_view> sets;
+  for (const Row& row : body) {
+    const std::string_view text = row.line->text;
+    const bool two_words = row[0].find(' ') != std::string_view::npos;
+    const bool set_apart = text.find_first_of("\t\"") != std::string_view::npos;
+    if (!two_words || set_apart || !sets.insert(row[0]).second) return;
+  }
+  if (body.empty()) return;
+  throw error_at(file, body[0].line->number(),
+                 fmt::format("{} could be a set's name, or a name and a first member: give each "
+                             "member a line of its own, or put a header above the rows",
+                             shown(body[0][0])));
+}
+
 void refuse_triples(const std::string& file, Rows body) {
   if (std::any_of(body.begin(), body.end(), [](const Row& row) { return row[2].empty(); })) return;
   const auto has_arrow = [](const Row& row) {

@@ -17,6 +17,8 @@ void refuse_dijkstra_file(const std::string& file, std::span<const Row> body);
 void refuse_matrix(const std::string& file, std::span<const Row> body);
 /// `(1, 2)`, a line of JSON or `1: 2`, whose marks would end up in the names.
 void refuse_punctuation(const std::string& file, std::span<const Row> body);
+/// Seed sets as `name 1,2,3`, where the name would swallow the first member.
+void refuse_members_on_one_line(const std::string& file, std::span<const Row> body);
 /// `a -> b` or `a binds b`.
 void refuse_triples(const std::string& file, std::span<const Row> body);
 

@@ -156,7 +156,11 @@ char choose_separator(const Sample& sample) {
                                                : fit.regular > best.regular)
       best = fit;
   }
-  if (best.split == 0) return kBlanks;
+  if (best.split == 0) {
+    // Names and times often hold colons, so those separate only numbers that nothing else does.
+    const std::size_t with_colons = fit_of(sample, kColons).numeric;
+    return with_colons > 2 * fit_of(sample, kBlanks).split ? kColons : kBlanks;
+  }
 
   const std::vector<Row> rows = split_rows(sample, kBlanks);
   const Fit blanks = fit_of(sample, kBlanks);

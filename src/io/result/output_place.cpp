@@ -1,0 +1,92 @@
+#include "src/io/result/output_place.hpp"
+
+#include <unistd.h>
+
+#include <boost/algorithm/string/case_conv.hpp>
+#include <charconv>
+#include <cstring>
+
+#include "src/io/bytes/decompress.hpp"
+#include "src/io/read/list_files.hpp"
+
+namespace graphbsp {
+namespace fs = std::filesystem;
+namespace {
+
+bool would_be_part_of(const fs::path& folder, const fs::path& output) {
+  std::error_code ignored;
+  for (fs::path inner = fs::weakly_canonical(fs::absolute(followed(output)), ignored);
+       inner.has_filename() && is_part_name(inner.filename()); inner = inner.parent_path()) {
+    if (fs::equivalent(inner.parent_path(), folder, ignored)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+ResultFormat format_for(const fs::path& path) {
+  const std::string ending = boost::to_lower_copy(path.extension().string());
+  return ending == ".h5" || ending == ".hdf5" ? ResultFormat::kHdf5 : ResultFormat::kTsv;
+}
+
+std::optional<int> descriptor_named(const fs::path& path) {
+  if (path == "-" || path == "/dev/stdout") return STDOUT_FILENO;
+  if (path == "/dev/stderr") return STDERR_FILENO;
+  if (path.parent_path() != "/dev/fd" && path.parent_path() != "/proc/self/fd") return std::nullopt;
+  const std::string number = path.filename();
+  int descriptor = -1;
+  std::from_chars(number.data(), number.data() + number.size(), descriptor);
+  return descriptor;
+}
+
+bool is_stream(const fs::path& path) {
+  std::error_code ignored;
+  return descriptor_named(path) || fs::is_other(path, ignored);
+}
+
+fs::path followed(fs::path path) {
+  constexpr int kMaxLinks = 40;
+  std::error_code ignored;
+  for (int link = 0; link < kMaxLinks && fs::is_symlink(path, ignored); ++link) {
+    path = path.parent_path() / fs::read_symlink(path);
+  }
+  return path;
+}
+
+Error unwritable(const fs::path& path) {
+  return bad_input("cannot write {}: {}", path.string(), std::strerror(errno));
+}
+
+void refuse_packed_name(const fs::path& path) {
+  if (unpacked_name(path) == path) return;
+  throw bad_input("{} would not be compressed: pipe --output - to a compressor", path.string());
+}
+
+void protect_inputs(const fs::path& output, const std::vector<std::string>& inputs) {
+  std::error_code ignored;
+  const bool exists = fs::is_regular_file(output, ignored);
+  for (const std::string& input : inputs) {
+    for (const std::string& file : exists ? files_of(input) : std::vector<std::string>()) {
+      if (!fs::equivalent(output, is_standard_input(file) ? "/dev/stdin" : file, ignored)) continue;
+      throw bad_input("the output {} is an input of this run: name another", output.string());
+    }
+    if (!is_stream(output) && would_be_part_of(input, output)) {
+      throw bad_input(
+          "the output {} would be read as a part of the folder {}: name one outside it with "
+          "--output",
+          output.string(), input);
+    }
+  }
+}
+
+void require_space(const fs::path& path, std::uint64_t bytes) {
+  if (is_stream(path)) return;
+  std::error_code unknown;  // leaves the largest number
+  const std::uint64_t room =
+      fs::space(fs::absolute(followed(path)).parent_path(), unknown).available;
+  if (bytes <= room) return;
+  throw failure("{} would take {}, and its disk has only {} of space left", path.string(),
+                format_bytes(bytes), format_bytes(room));
+}
+
+}  // namespace graphbsp
