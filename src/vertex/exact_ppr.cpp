@@ -2,19 +2,19 @@
 // lane's arithmetic involves no other lane, and it stands still once it has converged.
 //
 // Walks simply end at a dead end: y = restart * start + damping * P y. Sending them back would only
-// scale y, so that is done last, and dead ends get their scores in one final pass. An undirected
-// graph's P has real eigenvalues, so there Chebyshev's recurrence cuts the iterations to a third.
+// scale y, so that is done last, and dead ends get their scores in one final pass.
 #include "graphbsp/vertex/exact_ppr.hpp"
 
 #include <algorithm>
 #include <array>
-#include <bitset>
+
 #include <cmath>
 #include <map>
 
 #include "graphbsp/vertex/aggregate.hpp"
 #include "graphbsp/vertex/footprint.hpp"
 #include "graphbsp/vertex/spread.hpp"
+#include "src/vertex/convergence.hpp"
 
 namespace graphbsp {
 namespace {
@@ -23,10 +23,6 @@ namespace {
 constexpr std::size_t width_for(std::size_t batch) {
   return batch <= 1 ? 1 : batch <= 4 ? 4 : ExactPpr::kMaxBatch;
 }
-
-/// Measuring the residual costs time and an exchange. The number is even, so that every
-/// lane comes to rest in the same one of the two arrays.
-constexpr std::uint64_t kCheckEvery = 4;
 
 template <std::size_t kWidth>
 struct Lanes {
@@ -46,11 +42,11 @@ struct Lanes {
   }
 };
 
-/// Multiples of 2^-51 add up exactly as far as 4, so whether they reach 1 does not depend on their
-/// order.
+/// Multiples of 2^-51 add up exactly as far as 4, so below that their order does not matter.
 template <std::size_t kWidth>
 struct GridSum : Sum<Lanes<kWidth>> {
   static constexpr bool kOrderFree = true;
+  static constexpr double kRounding = 0x1p-52;
   static double on_grid(double term) { return term + 2 - 2; }
 };
 
@@ -70,8 +66,8 @@ struct Step {
   Scores advance{};
   Scores recall{};
   Pass pass = Pass::kPlain;
-  double per_goal = 0;
-  Aggregate<GridSum<kWidth>> residual{};  // in units of the goal
+  Scores per_unit{};
+  Aggregate<GridSum<kWidth>> residual{};
   std::array<Aggregate<Sum<double>>, kWidth> totals{};
 
   Scores send(Vertex from) const {
@@ -91,7 +87,7 @@ struct Step {
   void measure(const Scores& right_side, const Scores& iterate) {
     Scores terms;
     for (std::size_t lane = 0; lane < kWidth; ++lane) {
-      const double term = std::abs(right_side.at[lane] - iterate.at[lane]) * per_goal;
+      const double term = std::abs(right_side.at[lane] - iterate.at[lane]) * per_unit.at[lane];
       terms.at[lane] = GridSum<kWidth>::on_grid(term);
     }
     residual.add(terms);
@@ -159,32 +155,29 @@ std::uint64_t ExactPpr::iterate(std::span<const StartDistribution> batch) {
   }
 
   // An iterate's error is at most its residual / restart, and scaling y, whose sum is at least
-  // restart, can double that share. Each iteration shrinks the residual by the damping or more;
-  // once that bound is met, only rounding can keep the measured one above it.
+  // restart, can double that share.
   const double goal = tolerance_ * restart_ * restart_ / 2;
-  step.per_goal = damping / goal;
+  const double rounding = GridSum<kWidth>::kRounding * graph.facts().vertices;
   Spread spread(engine_, step);
-  std::bitset<kWidth> moving((1U << batch.size()) - 1);
-  double relaxation = 1;
+  std::vector lanes(batch.size(), Convergence(damping, goal, graph.facts().undirected));
   std::uint64_t done = 0;
-  for (double bound = 2;; ++done, bound *= damping) {
-    for (std::size_t lane = 0; lane < kWidth; ++lane) {
-      step.advance.at[lane] = moving[lane] ? relaxation : 0;
-      step.recall.at[lane] = 1 - step.advance.at[lane];
+  for (;; ++done) {
+    for (std::size_t lane = 0; lane < batch.size(); ++lane) {
+      step.advance.at[lane] = lanes[lane].relaxation();
+      step.recall.at[lane] = 1 - lanes[lane].relaxation();
+      step.per_unit.at[lane] = 1 / lanes[lane].unit();
     }
-    step.pass = done > 0 && done % kCheckEvery == 0 ? Pass::kMeasuring : Pass::kPlain;
+    const bool measuring = done > 0 && done % Convergence::kMeasureEvery == 0;
+    step.pass = measuring ? Pass::kMeasuring : Pass::kPlain;
     spread.from_all();
-    if (step.pass == Pass::kMeasuring) {
+    for (Convergence& lane : lanes) lane.passed();
+    if (measuring) {
       const Scores residual = step.residual.take(graph.comm());
-      for (std::size_t lane = 0; lane < kWidth; ++lane) {
-        if (residual.at[lane] <= 1 || bound <= goal) moving.reset(lane);
-      }
-      if (moving.none()) break;
+      for (std::size_t lane = 0; lane < batch.size(); ++lane)
+        lanes[lane].measured(residual.at[lane] + rounding);
+      if (std::ranges::all_of(lanes, &Convergence::at_rest)) break;
     }
     std::swap(step.current, step.other);
-    if (graph.facts().undirected) {
-      relaxation = 1 / (1 - damping * damping * (done == 0 ? 0.5 : relaxation / 4));
-    }
   }
 
   step.pass = Pass::kFinal;

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 
+#include "graphbsp/core/random.hpp"
 #include "graphbsp/vertex/exact_ppr.hpp"
 #include "graphbsp/vertex/program.hpp"
 #include "tests/support/ppr_oracle.hpp"
@@ -197,6 +198,31 @@ TEST(ExactPpr, MeetsItsToleranceWithTheSameBitsInAnyBatch) {
     Aggregate<Sum<double>> error;
     for (const auto& [vertex, score] : scores) error.add(std::abs(score - expected[vertex]));
     EXPECT_LT(error.take(world()), 1e-9);
+  }
+}
+
+TEST(ExactPpr, LeapsShortenItAndACycleDoesNotDerailIt) {
+  const auto passes_on = [](const TestEdges& edges) {
+    const Graph graph = distribute(world(), edges);
+    ExactPpr exact(graph, 0.15, 1e-10);
+    const StartDistribution start{{all_numbers(graph)[0], 1}};
+    const std::uint64_t passes = exact.solve({&start, 1});
+    Scores expected = ppr_oracle(effective_edges(edges), {{0, 1}});
+    Aggregate<Sum<double>> error;
+    for (std::uint32_t slot = 0; slot < graph.local_count(); ++slot) {
+      error.add(std::abs(exact.score(0, Vertex{slot}) - expected[raw(graph.id(Vertex{slot}))]));
+    }
+    EXPECT_LT(error.take(world()), 1e-10);
+    return passes;
+  };
+  constexpr std::uint64_t kPlainPasses = 178;
+  for (const int length : {1, 3, 4, 7, 50}) {
+    TestEdges edges;
+    for (int i = 0; i < length; ++i) edges.push_back({i, (i + 1) % length});
+    EXPECT_LE(passes_on(edges), kPlainPasses + 16);
+    for (int i = 0; i < 8 * length; ++i)
+      edges.push_back({i % length, static_cast<std::int64_t>(mix(i) % length)});
+    EXPECT_LT(passes_on(edges), kPlainPasses / 2);
   }
 }
 
