@@ -55,6 +55,7 @@ TEST_F(Ppr, AllSourcesComeInIdOrderWithTheSameBitsEverywhere) {
 }
 
 TEST_F(Ppr, AHubThatDrawsMostWalkersFitsATinyBudget) {
+  SKIP_IF_SANITIZED();
   TestEdges edges = random_edges(2, 20000, 40000);
   for (int v = 0; v < 60000; ++v) edges.insert(edges.end(), {{v, 0}, {0, v}});
   const Words options{"--first-source", "0", "--num-sources", "300", "--walks", "1e3"};
@@ -65,6 +66,7 @@ TEST_F(Ppr, AHubThatDrawsMostWalkersFitsATinyBudget) {
 }
 
 TEST_F(Ppr, MemoryFollowsTheWorkAsked) {
+  SKIP_IF_SANITIZED();
   const std::string dense = as_text(random_edges(5, 1000, 60000));
   run(dense, words("--num-sources 100 --method push --epsilon 1e-6 --restart 0.5 --memory 64M"), 3);
   run(dense, words("--num-sources 10 --max-steps 2 --restart 0.0001 --memory 64M"));
@@ -79,6 +81,7 @@ TEST_F(Ppr, MemoryFollowsTheWorkAsked) {
 }
 
 TEST_F(Ppr, ATopBeyondTheVerticesIsOnlyPadding) {
+  SKIP_IF_SANITIZED();
   EXPECT_THAT(run("1 2\n", words("--source 1 2 1 --top 3"), 3).integers("vertex"),
               ElementsAre(1, 2, -1, 2, -1, -1, 1, 2, -1));
   const auto text = [&](const std::string& top) {

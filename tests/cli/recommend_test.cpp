@@ -88,6 +88,7 @@ TEST(Recommend, SameBitsOnAnyRanksAndThreads) {
 }
 
 TEST(Recommend, LongRowsAndWideCirclesFitLittleMemory) {
+  SKIP_IF_SANITIZED();
   const Folder folder;
   folder.write("graph.txt", as_text(random_edges(3, 500, 2000)));
   const auto run = [&](const std::string& options) {

@@ -19,11 +19,6 @@ using Results = ProbeTest;
 using Output = ProbeTest;
 using Memory = ProbeTest;
 
-#ifdef __SANITIZE_ADDRESS__
-constexpr bool kSanitized = true;  // the sanitizer's own memory counts as resident
-#else
-constexpr bool kSanitized = false;
-#endif
 const std::string kTightBudget = kSanitized ? " --memory 1G" : " --memory 64M";
 
 TEST_F(Options, BadOnesAreRefusedByName) {
@@ -263,7 +258,7 @@ TEST_F(Memory, AFailedAllocationOnOneRankEndsAll) {
 }
 
 TEST_F(Memory, ARunThatCannotFitSaysWhatIsEnough) {
-  if (kSanitized) GTEST_SKIP();
+  SKIP_IF_SANITIZED();
   const std::string command = "vertices -g g.txt --ballast 200 -o a.h5 --memory ";
   const Outcome refused = probe(command + "100M");
   expect_error(refused, 1, "needs at least ");

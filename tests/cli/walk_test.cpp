@@ -114,6 +114,7 @@ TEST_F(Walk, SameBitsOnAnyRanksThreadsAndResidence) {
 }
 
 TEST(WalkMemory, ExactHopsFetchOnlyTheEdgesThatFit) {
+  SKIP_IF_SANITIZED();
   // Without triangles nearly every trial is refused.
   std::string graph;
   for (int v = 0; v < 6000; ++v) {

@@ -23,6 +23,15 @@ std::string data_file(const std::string& name);
   if (!std::filesystem::exists(::graphbsp::testing::data_file("snap"))) \
   GTEST_SKIP() << "no graphs in GRAPHBSP_TEST_DATA"
 
+/// For tests of a tight --memory, which a sanitizer's own memory would use up.
+#define SKIP_IF_SANITIZED() \
+  if (::graphbsp::testing::kSanitized) GTEST_SKIP() << "no tight budget holds a sanitizer"
+#ifdef __SANITIZE_ADDRESS__
+inline constexpr bool kSanitized = true;
+#else
+inline constexpr bool kSanitized = false;
+#endif
+
 /// A program that the build made: "graphbsp", or "examples/k_core".
 std::string built(const std::string& name);
 /// A file of the checkout.
