@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "graphbsp/core/prefetch.hpp"
+
 namespace graphbsp {
 namespace {
 
@@ -59,6 +61,11 @@ EdgeBlock Adjacency::rows(std::uint32_t first, std::uint32_t end, BlockSpace& sp
   const std::uint64_t base = first_edge_[blocks_.find(first)];
   return fetch(first, end, base + (arrays_.offsets[first] - static_cast<std::uint32_t>(base)),
                space);
+}
+
+void Adjacency::prefetch_row(std::uint32_t row) const {
+  BlockSpace unused;
+  if (residence() == Residence::kMemory) prefetch(this->row(row, unused).neighbors);
 }
 
 void Adjacency::read_ahead(std::size_t index) const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graphbsp/comm/exchange.hpp"
+#include "graphbsp/core/prefetch.hpp"
 #include "graphbsp/core/sort.hpp"
 
 namespace graphbsp {
@@ -24,15 +25,19 @@ FetchedRows::FetchedRows(const Graph& graph, Buffer<std::uint32_t> wanted, bool 
   Outbox<Weight> weights(comm);
   BlockSpace space;
   for (int rank = 0; rank < comm.size(); ++rank) {
-    for (const std::uint32_t vertex : asked.from(rank)) {
-      const std::uint32_t row = vertex - graph.first_number();
-      const EdgeBlock block = graph.out_edges().row(row, space);
-      counts.to(rank).push_back(block.degree(row));
-      neighbors.to(rank).append(block.neighbors_of(row));
-      for (std::uint32_t edge = 0; with_weights && edge < block.degree(row); ++edge) {
-        weights.to(rank).push_back(block.weight(edge));
-      }
-    }
+    const std::span<const std::uint32_t> vertices = asked.from(rank);
+    with_prefetch(
+        vertices.size(),
+        [&](std::size_t i) { graph.out_edges().prefetch_row(vertices[i] - graph.first_number()); },
+        [&](std::size_t i) {
+          const std::uint32_t row = vertices[i] - graph.first_number();
+          const EdgeBlock block = graph.out_edges().row(row, space);
+          counts.to(rank).push_back(block.degree(row));
+          neighbors.to(rank).append(block.neighbors_of(row));
+          for (std::uint32_t edge = 0; with_weights && edge < block.degree(row); ++edge) {
+            weights.to(rank).push_back(block.weight(edge));
+          }
+        });
   }
   const Inbox<std::uint32_t> answered = exchange_all(comm, counts);
   for (const std::uint32_t degree : answered.records) offsets_.push_back(offsets_.back() + degree);

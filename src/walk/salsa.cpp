@@ -134,20 +134,25 @@ class Salsa {
 void append_rows(const Graph& graph, std::span<const Buffer<Word>> leaders, std::size_t top,
                  RankedRows& result) {
   Buffer<VertexNumber> numbers;
+  std::vector<std::size_t> first_id;
   for (const Buffer<Word>& row : leaders) {
-    for (const Word leader : row) numbers.push_back(VertexNumber{ppr::vertex_of(leader)});
-  }
-  const Buffer<VertexId> ids = ids_of(graph, numbers);
-  const VertexId* id = ids.data();
-  Buffer<ppr::Offer> ranked;
-  for (const Buffer<Word>& row : leaders) {
-    ranked.clear();
-    for (const Word leader : row)
-      ranked.push_back(ppr::make_offer(ppr::mass_of(leader), *id++, 0, false));
-    sort_keys(ranked);
-    ppr::fill_row(ranked, top, result.vertices.extend(top), result.scores.extend(top));
+    first_id.push_back(numbers.size());
+    VertexNumber* out = numbers.extend(row.size());
+    for (const Word leader : row) *out++ = VertexNumber{ppr::vertex_of(leader)};
     result.visits.push_back(0);
   }
+  const Buffer<VertexId> ids = ids_of(graph, numbers);
+  VertexId* const vertices = result.vertices.extend(leaders.size() * top);
+  float* const scores = result.scores.extend(leaders.size() * top);
+  parallel_for(leaders.size(), [&](std::size_t row) {
+    Buffer<ppr::Offer> ranked(leaders[row].size());
+    for (std::size_t i = 0; i < ranked.size(); ++i) {
+      ranked[i] = ppr::make_offer(ppr::mass_of(leaders[row][i]), ids[first_id[row] + i], 0, false);
+    }
+    const auto end = ranked.begin() + std::min(top, ranked.size());
+    std::partial_sort(ranked.begin(), end, ranked.end(), ppr::better);
+    ppr::fill_row({ranked.begin(), end}, top, vertices + row * top, scores + row * top);
+  });
 }
 
 /// Collective. How many of the rows, whose vertices begin at `first`, have edges that fit a round.

@@ -137,16 +137,22 @@ template <class Question, class OwnerOf, class Answer>
 auto ask_owners(Communicator& comm, std::span<const Question> questions, OwnerOf&& owner_of,
                 Answer&& answer) {
   using Reply = std::invoke_result_t<Answer, const Question&>;
+  const auto answer_all = [&](std::span<const Question> asked) {
+    constexpr std::size_t kGrain = 2048;
+    Buffer<Reply> replies(asked.size());
+    parallel_ranges(replies.size(), kGrain, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) replies[i] = answer(asked[i]);
+    });
+    return replies;
+  };
+  if (comm.size() == 1) return answer_all(questions);
+
   Outbox<Question> outbox(comm);
   const std::span<Buffer<Question>> lists = outbox.lists();
   for (const Question& question : questions) lists[owner_of(question)].push_back(question);
   const Inbox<Question> asked = exchange_all(comm, outbox);
 
-  constexpr std::size_t kGrain = 16384;
-  Buffer<Reply> replies(asked.records.size());
-  parallel_ranges(replies.size(), kGrain, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) replies[i] = answer(asked.records[i]);
-  });
+  const Buffer<Reply> replies = answer_all(asked.records);
   std::vector<Parcel> parcels(comm.size());
   for (int rank = 0; rank < comm.size(); ++rank) {
     const auto part = replies.span().subspan(asked.first_from[rank], asked.from(rank).size());

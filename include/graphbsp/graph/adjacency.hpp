@@ -82,6 +82,8 @@ class Adjacency {
   /// Valid until `space` is used again.
   EdgeBlock block(std::size_t index, BlockSpace& space) const;
   void read_ahead(std::size_t index) const;
+  /// Of its first edges, if those are in memory.
+  void prefetch_row(std::uint32_t row) const;
   /// A block of one row, for scattered look-ups.
   EdgeBlock row(std::uint32_t row, BlockSpace& space) const { return rows(row, row + 1, space); }
   /// The same for some rows of one block.

@@ -13,6 +13,9 @@ constexpr std::uint32_t kAbsent = TargetIndex::kAbsent;
 constexpr double kWorkPerWalk = 256;
 constexpr std::uint32_t kLineEdges = kCacheLine / sizeof(std::uint32_t);
 constexpr std::size_t kLinesAhead = 64;
+/// From so many hits for each tallied vertex, a table by slot is quicker than the tally's hashing.
+constexpr std::size_t kHitsPerEntry = 4;
+constexpr std::uint16_t kNoEntry = UINT16_MAX;
 
 }  // namespace
 
@@ -66,8 +69,10 @@ void Refiner::find_hits(const BitFilter visited, BlockSpace& edges, Space& space
       }
       if (edge < end) prefetch(*ahead++);
       for (; edge < end; ++edge) test(edge);
-      for (std::size_t hit = space.hit_weights.size(); kWeighted && hit < count; ++hit) {
-        space.hit_weights.push_back(block.weight(places[hit]));
+      if constexpr (kWeighted) {
+        std::size_t hit = space.hit_weights.size();
+        for (Weight* out = space.hit_weights.extend(count - hit); hit < count; ++hit)
+          *out++ = block.weight(places[hit]);
       }
     }
     space.hit_ends.push_back(count);
@@ -76,17 +81,21 @@ void Refiner::find_hits(const BitFilter visited, BlockSpace& edges, Space& space
 }
 
 void Refiner::tally_senders(std::span<const Word> visits, Tally& tally, Space& space) const {
-  const BitFilter hit(space.filter, visits.size());
-  for (const std::uint32_t source : space.hits) hit.insert(source);
-  space.senders.resize(visits.size());
-  Word* out = space.senders.data();
-  for (const Word visit : visits) {
-    *out = visit;
-    out += hit.may_contain(vertex_of(visit));
+  // Hubs' in-edges come from most of the visited vertices, and then a filter would save nothing.
+  if (space.hits.size() < visits.size()) {
+    const BitFilter hit(space.filter, visits.size());
+    for (const std::uint32_t source : space.hits) hit.insert(source);
+    space.senders.resize(visits.size());
+    Word* out = space.senders.data();
+    for (const Word visit : visits) {
+      *out = visit;
+      out += hit.may_contain(vertex_of(visit));
+    }
+    space.senders.truncate(out);
+    visits = space.senders;
   }
-  space.senders.truncate(out);
-  tally.reset(space.senders.size());
-  tally.add(space.senders);
+  tally.reset(visits.size());
+  tally.add(visits);
 
   const EdgeSampler& sampler = context_.sampler;
   const bool weighted = sampler.weighted();
@@ -107,6 +116,31 @@ void Refiner::tally_senders(std::span<const Word> visits, Tally& tally, Space& s
   });
   space.flows[size] = 0;
   space.out_weights[size] = std::numeric_limits<double>::max();
+}
+
+bool Refiner::affords_table(Space& space) const {
+  const std::size_t slots = context_.graph.local_count();
+  if (space.hits.size() < kHitsPerEntry * (space.flows.size() - 1)) return false;
+  if (space.entry_by_slot.empty() &&
+      slots * sizeof(kNoEntry) * thread_count() < memory::available() / 8) {
+    space.entry_by_slot.assign(slots, kNoEntry);
+  }
+  return !space.entry_by_slot.empty();
+}
+
+template <bool kWeighted>
+void Refiner::add_up_hits(const Space& space, auto entry_of, Mass* inflows) {
+  const double* const flows = space.flows.data();
+  std::size_t hit = 0;
+  for (const std::size_t end : space.hit_ends) {
+    Mass sum = 0;
+    for (; hit < end; ++hit) {
+      const std::uint32_t entry = entry_of(hit);
+      const double share = kWeighted ? space.hit_weights[hit] / space.out_weights[entry] : 1;
+      sum += static_cast<Mass>(flows[entry] * share);
+    }
+    *inflows++ = sum;
+  }
 }
 
 // Few visited vertices have an edge to a candidate. Two filters find them, so that only they are
@@ -132,17 +166,25 @@ void Refiner::sum_inflows(VisitLog& log, std::span<const std::uint32_t> candidat
   tally_senders(visits, shared.tally, space);
   log.clear();
 
-  space.entries.resize(space.hits.size());
-  shared.tally.find(space.hits, space.entries.data());
-  for (std::size_t candidate = 0, hit = 0; candidate < candidates.size(); ++candidate) {
-    Mass sum = 0;
-    for (const std::size_t end = space.hit_ends[candidate]; hit < end; ++hit) {
-      const std::uint32_t entry = space.entries[hit];
-      const double share = weighted ? space.hit_weights[hit] / space.out_weights[entry] : 1;
-      sum += static_cast<Mass>(space.flows[entry] * share);
-    }
-    inflows[candidate] = sum;
+  const auto add_up = [&](auto entry_of) {
+    weighted ? add_up_hits<true>(space, entry_of, inflows)
+             : add_up_hits<false>(space, entry_of, inflows);
+  };
+  const Tally& tally = shared.tally;
+  const std::uint32_t absent = tally.size();
+  if (!affords_table(space) || absent > kNoEntry) {
+    space.entries.resize(space.hits.size());
+    tally.find(space.hits, space.entries.data());
+    return add_up([entries = space.entries.data()](std::size_t hit) { return entries[hit]; });
   }
+  const std::uint32_t first = context_.graph.first_number();
+  std::uint16_t* const table = space.entry_by_slot.data();
+  for (std::uint32_t entry = 0; entry < absent; ++entry) table[tally.vertex(entry) - first] = entry;
+  add_up([=, hits = space.hits.data()](std::size_t hit) {
+    return std::min<std::uint32_t>(table[hits[hit] - first], absent);
+  });
+  for (std::uint32_t entry = 0; entry < absent; ++entry)
+    table[tally.vertex(entry) - first] = kNoEntry;
 }
 
 }  // namespace graphbsp::ppr

@@ -36,11 +36,15 @@ class Refiner {
     Buffer<std::uint32_t> entries;  // by hit
     Buffer<double> flows;           // by entry
     Buffer<double> out_weights;
+    Buffer<std::uint16_t> entry_by_slot;  // made once a source has many hits
   };
 
   template <bool kWeighted>
   void find_hits(BitFilter visited, BlockSpace& edges, Space& space) const;
   void tally_senders(std::span<const Word> visits, Tally& tally, Space& space) const;
+  bool affords_table(Space& space) const;
+  template <bool kWeighted>
+  static void add_up_hits(const Space& space, auto entry_of, Mass* inflows);
 
   Context& context_;
   const TargetIndex& index_;
