@@ -87,6 +87,8 @@ TEST(Tables, NamesAreSpelledAsTyped) {
       {"NAN>007", "007>null", "null>Zoë", "Zoë>a,b"});
   expect_all({"\"a \"\"b\"\"\",\"Al\" Y\n"}, {"a \"b\">\"Al\" Y"});
   expect_all({"2001::1 2001::2\n", "2001::1,2001::2\n"}, {"2001::1>2001::2"});
+  expect_all({"007,7\n7,8.0\n", "007 7\r\n7 8"}, {"007>*7", "*7>007", "7>*8", "*8>7"},
+             {.bipartite = true});
   expect_all({"007 7\n7.0 7\n"}, {"007>7", "7.0>7"}, {.names = true});
   expect_all({"# links\n%C3%81\tb\nb\tc\n"}, {"%C3%81>b", "b>c"});
   expect_all({"#x,al\nal,#y\n#y,bo\n"}, {"#x>al", "#y>bo", "al>#y"});

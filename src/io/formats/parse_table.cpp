@@ -27,11 +27,14 @@ class PlainLines {
   static bool suit(const FilePlan& plan) {
     const TableLayout& table = plan.table;
     const std::uint32_t first = plan.row_tag == '\0' ? 0 : 1;
-    return !table.names && table.keys[0] == first && table.keys[1] == first + 1 &&
+    const bool numbers = !table.names || (table.numbers_as_names[0] && table.numbers_as_names[1]);
+    return numbers && table.keys[0] == first && table.keys[1] == first + 1 &&
            (!plan.weighted || table.weight == first + 2) && table.separator != table.decimal_mark;
   }
 
   /// Takes lines from `next` on, and returns the start of the first that is not plain.
+  /// Numbers that are names, as in a bipartite graph, keep their spelling.
+  template <bool kNames>
   const char* take(const char* next, const char* end, Parsing& piece) const {
     EdgeSink& sink = piece.sink;
     std::uint64_t lines = 0;
@@ -41,11 +44,21 @@ class PlainLines {
       std::uint64_t target = 0;
       Weight weight = 1;
       if (tag_ != '\0' && (*at++ != tag_ || !take_separator(at))) break;
-      if (!take_digits(at, source) || !take_separator(at) || !take_digits(at, target)) break;
+      const char* const first = at;
+      if (!take_digits(at, source)) break;
+      const std::string_view source_name(first, at);
+      if (!take_separator(at)) break;
+      const char* const second = at;
+      if (!take_digits(at, target)) break;
+      const std::string_view target_name(second, at);
       if (weighted_ && (!take_separator(at) || !take_weight(at, end, weight))) break;
       if (source - first_id_ >= sources_ || target - first_id_ >= targets_) break;
       if (*at != '\n' && !skip_to_line_end(at, end)) break;
-      sink.add(static_cast<VertexId>(source), static_cast<VertexId>(target), weight);
+      if constexpr (kNames) {
+        sink.add(source_name, target_name, weight);
+      } else {
+        sink.add(static_cast<VertexId>(source), static_cast<VertexId>(target), weight);
+      }
       next = at + 1;
       ++lines;
     }
@@ -149,7 +162,9 @@ void parse_table(Parsing& piece) {
   const char* const end = piece.text.data() + piece.text.size();
   for (std::string_view rest = piece.text; !rest.empty(); ++piece.lines) {
     if (try_plain) {
-      rest = {plain.take(rest.data(), end, piece), end};
+      rest = {piece.plan.table.names ? plain.take<true>(rest.data(), end, piece)
+                                     : plain.take<false>(rest.data(), end, piece),
+              end};
       if (rest.empty()) break;
     }
     take_row(take_line(rest), row, piece);
