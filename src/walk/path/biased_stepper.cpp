@@ -58,7 +58,7 @@ class BiasedStepper final : public Stepper {
     }
     run_.loop([&] {
       move(walkers);
-      window_.deliver();
+      window_.end_superstep();
       Votes votes;
       stuck_.for_each([&](const auto& stuck) { votes.sum[1] += stuck.size(); });
       votes = migrate(run_.comm(), outbox_, walkers, votes);

@@ -37,7 +37,7 @@ class PlainStepper final : public Stepper {
                             [](const Walker& walker) { return walker.vertex; });
             });
       ++step;
-      window_.deliver();
+      window_.end_superstep();
       const std::uint64_t moving = migrate(run_.comm(), outbox_, walkers).sum[0];
       run_.set_active(moving);
       return moving > 0;

@@ -13,9 +13,9 @@ namespace graphbsp {
 namespace {
 
 /// A thread's share of a window's rows. More would spill from the last cache.
-constexpr std::uint64_t kCachedBytes = 3200 * kKiB;
+constexpr std::uint64_t kCachedBytes = 3456 * kKiB;
 /// Beside its row: its start, its walker in two or three buffers, and its records.
-constexpr std::uint64_t kBytesPerWalk = 160;
+constexpr std::uint64_t kBytesPerWalk = 224;
 constexpr std::uint64_t kMaxWindow = 1 << 22;
 
 std::uint64_t bytes_per_walk(std::uint32_t length) {
@@ -123,8 +123,9 @@ void write_walks(Run& run, const WalkOptions& options, const WalkRules& rules) {
     const double begun = now();
 
     stepper->walk(window.begin(writer.next_row(), starts));
+    const std::span<const VertexId> rows = window.finish();
     size.review(now() - begun);
-    writer.append(window.own_rows());
+    writer.append(rows);
   }
 }
 

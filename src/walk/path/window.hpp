@@ -37,11 +37,21 @@ class Window {
   void find_ends(std::span<const Walker> walkers, bool* ends) const;
   /// Reorders `records`.
   void record(std::span<Record> records);
-  /// Collective. Takes the records to their rows.
-  void deliver();
-  std::span<const VertexId> own_rows() const { return cells_; }
+  /// Collective. Now and then takes the records to their rows.
+  void end_superstep() {
+    if (++supersteps_ % kDeliverEvery == 0) deliver();
+  }
+  /// Collective, once all walks have ended. Returns this rank's rows.
+  std::span<const VertexId> finish() {
+    deliver();
+    return cells_;
+  }
 
  private:
+  /// No walker waits for its records, so they can save their trips.
+  static constexpr std::uint32_t kDeliverEvery = 4;
+
+  void deliver();
   void store(std::span<const Record> records);
 
   const Graph& graph_;
@@ -49,6 +59,7 @@ class Window {
   std::uint32_t length_;
   std::uint64_t seed_;
   std::uint64_t first_cell_ = 0;
+  std::uint32_t supersteps_ = 0;
   RangeIndex writers_;  // of cells
   Buffer<VertexId> cells_;
   Outbox<Record> outbox_;
