@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <type_traits>
 
 #include "graphbsp/core/random.hpp"
 #include "graphbsp/walk/sources.hpp"
@@ -59,6 +60,7 @@ struct WalkRules {
   std::function<Way(std::uint32_t)> way;
   HopBias bias;
   std::function<VertexId(Vertex)> record;
+  /// Empty if walks end only at their length or a dead end.
   std::function<void(std::span<const Walker> walkers, std::uint64_t key, bool* ends)> ends;
 };
 
@@ -79,7 +81,10 @@ void write_walks(Run& run, const WalkOptions& options, const Program& program) {
       out[i] = program.ends(at, walkers[i].cell % options.length, chance);
     }
   };
-  write_walks(run, options, WalkRules{way, program.bias(), record, ends});
+  WalkRules rules{way, program.bias(), record, ends};
+  if constexpr (std::is_same_v<decltype(&Program::ends), decltype(&WalkProgram::ends)>)
+    rules.ends = nullptr;
+  write_walks(run, options, rules);
 }
 
 }  // namespace graphbsp

@@ -8,8 +8,6 @@
 namespace graphbsp::path {
 namespace {
 
-constexpr std::uint64_t kHopKind = 0;
-
 class PlainStepper final : public Stepper {
  public:
   PlainStepper(Run& run, Window& window, const WalkRules& rules, const EdgeSampler& out,
@@ -81,7 +79,7 @@ class PlainStepper final : public Stepper {
   std::span<Walker> hop(const SamplerBlock block, const Stops::View stops,
                         std::span<Walker> walkers, const bool* ends) {
     const std::uint32_t first = graph_.first_number();
-    const std::uint64_t key = window_.key(kHopKind);
+    const std::uint64_t key = window_.key(kPlainHopKind);
     std::array<Record, kChunk> records;
     std::array<Pick, kChunk> picks;
     std::size_t count = 0;

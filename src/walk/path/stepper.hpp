@@ -8,6 +8,8 @@
 
 namespace graphbsp::path {
 
+inline constexpr std::uint64_t kPlainHopKind = 0;
+
 class Stepper {
  public:
   virtual ~Stepper() = default;
@@ -18,6 +20,13 @@ class Stepper {
 /// For walks with no memory of their previous vertex. `in` may be null if no hop goes that way.
 std::unique_ptr<Stepper> make_plain_stepper(Run& run, Window& window, const WalkRules& rules,
                                             const EdgeSampler& out, const EdgeSampler* in);
+
+/// The memory for linking the edges, or 0 where that would not pay for so many hops.
+std::uint64_t link_bytes(const GraphFacts& graph, int ranks, double hops);
+/// For such walks on one rank, if they keep to out-edges that are at hand and never end by choice.
+/// Null if a recorded value needs over 32 bits.
+std::unique_ptr<Stepper> make_linked_stepper(Run& run, Window& window, const WalkRules& rules,
+                                             const EdgeSampler& out);
 
 /// `in` may be null if the bias is the same for near and far vertices.
 std::unique_ptr<Stepper> make_biased_stepper(Run& run, Window& window, const WalkRules& rules,

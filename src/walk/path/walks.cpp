@@ -17,6 +17,8 @@ constexpr std::uint64_t kCachedBytes = 3456 * kKiB;
 /// Beside its row: its start, its walker in two or three buffers, and its records.
 constexpr std::uint64_t kBytesPerWalk = 224;
 constexpr std::uint64_t kMaxWindow = 1 << 22;
+/// Links only save time, so they take at most one part in this many of the free memory.
+constexpr std::uint64_t kLinksShare = 2;
 
 std::uint64_t bytes_per_walk(std::uint32_t length) {
   return length * sizeof(VertexId) + kBytesPerWalk;
@@ -65,6 +67,18 @@ Starts starts_of(Sources& sources, std::uint64_t first_row, std::uint64_t count)
   return std::move(window.starts);
 }
 
+std::unique_ptr<path::Stepper> make_stepper(Run& run, path::Window& window, const WalkRules& rules,
+                                            const EdgeSampler& out, const EdgeSampler* in,
+                                            double hops) {
+  if (rules.bias.matters()) return make_biased_stepper(run, window, rules, out, in);
+  const std::uint64_t bytes = path::link_bytes(run.graph().facts(), run.comm().size(), hops);
+  if (bytes > 0 && bytes <= memory::available() / kLinksShare && out.at_hand() && in == nullptr &&
+      !rules.ends) {
+    if (auto linked = make_linked_stepper(run, window, rules, out)) return linked;
+  }
+  return make_plain_stepper(run, window, rules, out, in);
+}
+
 }  // namespace
 
 void WalkOptions::declare(Options& options) {
@@ -91,6 +105,12 @@ Footprint walk_footprint(const GraphShare& share, const WalkOptions& options, bo
   total.optional_bytes = kCachedBytes * (thread_count() - 1);
   const double rows = options.sources.expected_count(share) * static_cast<double>(options.walks);
   total.output_bytes = std::min(1e19, rows * options.length * sizeof(VertexId));
+  const std::uint64_t links =
+      path::link_bytes(share.graph, share.ranks, rows * (options.length - 1));
+  const std::uint64_t held =
+      total.fixed_bytes + total.edge_bytes + share.edges * (4 + raw(share.graph.weights));
+  if (!goes_in && !bias.matters() && held + kLinksShare * links <= memory::budget())
+    total.optional_bytes += links;
   return total;
 }
 
@@ -113,8 +133,8 @@ void write_walks(Run& run, const WalkOptions& options, const WalkRules& rules) {
     in = &in_sampler.emplace(in_edges);
   }
   path::Window window(run, rules, options.length);
-  const auto stepper = rules.bias.matters() ? make_biased_stepper(run, window, rules, out, in)
-                                            : make_plain_stepper(run, window, rules, out, in);
+  const double hops = (options.length - 1.0) * (writer.end_row() - writer.next_row());
+  const auto stepper = make_stepper(run, window, rules, out, in, hops);
 
   WindowSize size(run.comm(), options.length, !out.at_hand());
   while (writer.next_row() < writer.end_row()) {

@@ -36,7 +36,8 @@ Buffer<Walker> Window::begin(std::uint64_t first_row, const Starts& starts) {
 }
 
 void Window::find_ends(std::span<const Walker> walkers, bool* ends) const {
-  rules_.ends(walkers, key(kEndingKind), ends);
+  if (rules_.ends) return rules_.ends(walkers, key(kEndingKind), ends);
+  std::fill_n(ends, walkers.size(), false);
 }
 
 void Window::record(std::span<Record> records) {

@@ -37,6 +37,8 @@ class Window {
   void find_ends(std::span<const Walker> walkers, bool* ends) const;
   /// Reorders `records`.
   void record(std::span<Record> records);
+  /// For a lone rank, which may fill them itself.
+  std::span<VertexId> cells() { return cells_; }
   /// Collective. Now and then takes the records to their rows.
   void end_superstep() {
     if (++supersteps_ % kDeliverEvery == 0) deliver();
