@@ -93,10 +93,11 @@ class Cdlp : public Job {
   Footprint footprint(const GraphShare& share) const override {
     const std::uint64_t label_bytes = share.wide_ids ? 8 : 4;
     const LayoutBytes layout = neighbor_bytes(share, Direction::kBoth);
-    return {.fixed_bytes = share.vertices * (label_bytes + 4) + pull_bytes(share, label_bytes),
+    const std::uint64_t fixed = share.vertices * (label_bytes + 4) + pull_bytes(share, label_bytes);
+    return {.fixed_bytes = fixed,
             .edge_bytes = layout.edges,
             .output_bytes = result_bytes(share, 1),
-            .sort_bytes = layout.sorting};
+            .sort_bytes = layout.sorting_beyond(fixed)};
   }
 
   void run(Run& run) override {

@@ -9,7 +9,7 @@ namespace graphbsp {
 namespace {
 
 /// A round of fetched edges, and its tables.
-constexpr std::uint64_t kSalsaBytes = 32 * kMiB;
+constexpr std::uint64_t kSalsaBytes = 16 * kMiB;
 constexpr std::uint64_t kEntryBytes = sizeof(VertexId) + sizeof(float);
 
 class RecommendJob final : public Job {
@@ -45,8 +45,9 @@ class RecommendJob final : public Job {
     ppr.top = salsa.circle;
     const std::uint64_t rows = sources_.expected_count(share);
     Footprint total = PprEngine::footprint(share, ppr, rows);
-    total.fixed_bytes += sources_.bytes(share) + std::min(kSalsaBytes, 64 * share.graph.edges) +
-                         salsa.top * kEntryBytes;
+    const std::uint64_t salsa_bytes = std::min(kSalsaBytes, 64 * share.graph.edges);
+    total.sort_bytes -= std::min(total.sort_bytes, salsa_bytes);  // the sorting is over by then
+    total.fixed_bytes += sources_.bytes(share) + salsa_bytes + salsa.top * kEntryBytes;
     total.output_bytes = std::min(1e19, rows * (sizeof(VertexId) + 1.0 * kEntryBytes * salsa.top));
     return total;
   }

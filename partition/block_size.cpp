@@ -107,9 +107,15 @@ int bits_for(std::span<const Sampled> sample) {
   return chosen;
 }
 
+std::uint64_t far_per_mille(std::span<const Sampled> sample, int bits) {
+  const std::uint64_t far = std::ranges::count_if(
+      sample, [&](const Sampled& edge) { return (edge.low ^ edge.high) >> bits != 0; });
+  return std::min<std::uint64_t>(1000, 1 + 1000 * far / (sample.size() + 1));
+}
+
 }  // namespace
 
-int choose_block_bits(Communicator& comm, const EdgeLog& log) {
+BlockSize choose_block_size(Communicator& comm, const EdgeLog& log) {
   PerThread<Sample> samples;
   PerThread<EdgeLog::Batch> batches;
   parallel_for(log.batch_count(), [&](std::size_t index) {
@@ -134,7 +140,9 @@ int choose_block_bits(Communicator& comm, const EdgeLog& log) {
       for (const Sampled& edge : edges) merged.keep(edge);
     });
   }
-  return static_cast<int>(comm.max(comm.is_root() ? bits_for(merged.edges()) : 0));
+  const auto bits = static_cast<int>(comm.max(comm.is_root() ? bits_for(merged.edges()) : 0));
+  return {bits, static_cast<std::uint32_t>(
+                    comm.max(comm.is_root() ? far_per_mille(merged.edges(), bits) : 0))};
 }
 
 }  // namespace graphbsp

@@ -6,8 +6,13 @@
 
 namespace graphbsp {
 
+struct BlockSize {
+  int bits;
+  std::uint32_t far_per_mille;  // as in GraphFacts
+};
+
 /// Collective. Looks only at a sample of the distinct, undirected edges that their hashes fix, so
 /// the order, direction and repeats of lines make no difference.
-int choose_block_bits(Communicator& comm, const EdgeLog& log);
+BlockSize choose_block_size(Communicator& comm, const EdgeLog& log);
 
 }  // namespace graphbsp

@@ -64,13 +64,15 @@ Adjacency sort_edges(Communicator& comm, RawGraph& input, IdDictionary& dictiona
 
 Graph build_graph(Communicator& comm, RawGraph input, const ChooseResidence& choose_residence,
                   const Progress& progress) {
-  IdDictionary dictionary = number_ids(comm, *input.log, choose_block_bits(comm, *input.log));
+  const BlockSize block = choose_block_size(comm, *input.log);
+  IdDictionary dictionary = number_ids(comm, *input.log, block.bits);
   const Placement& placement = dictionary.placement;
 
   GraphFacts facts;
   facts.vertices = placement.vertex_count();
   facts.edges = comm.sum(input.log->edge_count()) * (input.undirected ? 2 : 1);
   facts.undirected = input.undirected;
+  facts.far_per_mille = block.far_per_mille;
   facts.weights = static_cast<WeightWidth>(comm.max(raw(input.log->weight_width())));
 
   // Until they arrive, a rank's out-edges are taken to be in proportion to its load.

@@ -20,9 +20,10 @@ std::uint64_t working_bytes(const GraphShare& share) {
 std::uint64_t slot_bytes(const GraphShare& share, std::uint64_t value_bytes) {
   const double all = std::max<double>(1, share.graph.vertices);
   const double others = std::max(0.0, all - share.vertices);
-  const auto ghosts = static_cast<std::uint64_t>(others * -std::expm1(-(share.edges / all)));
+  const double far_edges = share.graph.far_per_mille / 1000.0 * share.edges;
+  const auto ghosts = static_cast<std::uint64_t>(others * -std::expm1(-far_edges / all));
   const std::uint64_t plan =
-      share.ranks == 1 ? 0 : (share.vertices + 2 * ghosts) * sizeof(VertexNumber);
+      share.ranks == 1 ? 0 : (std::min(share.vertices, ghosts) + 2 * ghosts) * sizeof(VertexNumber);
   return (share.vertices + ghosts) * value_bytes + plan;
 }
 

@@ -251,6 +251,18 @@ TEST_F(Output, AFullDiskIsOneErrorAndTheEarlierResultSurvives) {
   }
 }
 
+TEST_F(Memory, TheDefaultIsAShareOfTheCgroupsLimit) {
+  // A mock of both versions' files, which only this test's processes see.
+  const Words apart = words("unshare --map-root-user --mount sh -c");
+  const std::string mock =
+      "mount -t tmpfs none /sys/fs/cgroup && mkdir /sys/fs/cgroup/memory && echo 2097152000 | "
+      "tee /sys/fs/cgroup/memory.max >/sys/fs/cgroup/memory/memory.limit_in_bytes";
+  if (run(apart + Words{mock}).status != 0) GTEST_SKIP() << "no mount namespaces";
+  const Words limited = apart + Words{mock + " && \"$@\"", "sh"};
+  EXPECT_THAT(run(limited + probe_command("vertices -g tiny.txt -o a.h5", 2)).err,
+              HasSubstr("at most 900 MiB a rank"));
+}
+
 TEST_F(Memory, AFailedAllocationOnOneRankEndsAll) {
   write("a.tsv", "old");
   expect_error(probe("vertices -g g.txt --greedy --memory 999T -o a.tsv", 3), 1, "out of memory");

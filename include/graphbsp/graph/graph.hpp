@@ -25,6 +25,8 @@ struct GraphFacts {
   std::uint64_t dead_ends = 0;
   bool undirected = false;  // every edge has its reverse, of the same weight
   WeightWidth weights = WeightWidth::kNone;
+  /// Of a thousand edges, about so many leave their block of ids. Only those can cross ranks.
+  std::uint32_t far_per_mille = 1000;
 
   bool weighted() const { return weights != WeightWidth::kNone; }
 };

@@ -10,7 +10,7 @@ namespace graphbsp {
 // For Footprint::fixed_bytes.
 
 /// A value for each vertex and ghost, and the plan by which ghosts get theirs. Ghosts are counted
-/// as if edges fell at random; a graph whose ids carry locality has fewer.
+/// as if the edges that leave their block of ids fell at random.
 std::uint64_t slot_bytes(const GraphShare& share, std::uint64_t value_bytes);
 /// A Spread from all vertices.
 std::uint64_t pull_bytes(const GraphShare& share, std::uint64_t message_bytes);

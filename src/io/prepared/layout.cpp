@@ -126,8 +126,13 @@ Header read_header(const std::string& path) {
 }
 
 GraphFacts Header::graph_facts() const {
-  return {facts.vertices,  facts.edges,           facts.repeats_merged,
-          facts.dead_ends, facts.undirected != 0, static_cast<WeightWidth>(facts.weight_bytes)};
+  return {facts.vertices,
+          facts.edges,
+          facts.repeats_merged,
+          facts.dead_ends,
+          facts.undirected != 0,
+          static_cast<WeightWidth>(facts.weight_bytes),
+          static_cast<std::uint32_t>(facts.far_per_mille)};
 }
 
 std::vector<std::uint64_t> Header::vertices_of(const Placement& placement) const {

@@ -43,6 +43,7 @@ struct Facts {
   std::uint64_t records;
   std::uint64_t weight_bytes;
   std::uint64_t block_bits;
+  std::uint64_t far_per_mille;
   std::uint64_t wide_ids;
   std::uint64_t first_of_side_1;
   // The options that it was read with:

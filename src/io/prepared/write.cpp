@@ -39,6 +39,7 @@ Facts facts_of(const Graph& graph, const InputReport& input) {
           .records = input.records,
           .weight_bytes = static_cast<std::uint64_t>(facts.weights),
           .block_bits = static_cast<std::uint64_t>(graph.placement().shards().block_bits),
+          .far_per_mille = facts.far_per_mille,
           .wide_ids = graph.comm().any(!graph.ids().high.empty()),
           .first_of_side_1 =
               static_cast<std::uint64_t>(names != nullptr ? raw(names->first_of_side_1()) : 0),
