@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "graphbsp/core/prefetch.hpp"
+#include "graphbsp/core/vectors.hpp"
 #include "graphbsp/vertex/engine.hpp"
 #include "graphbsp/vertex/frontier.hpp"
 #include "graphbsp/vertex/rows.hpp"
@@ -32,8 +33,9 @@ class Pull {
       const Neighbors in = engine_.neighbors(Direction::kIn, UsesWeights<Rule>);
       share(in.ghosts);
       for_each_row_range(in.rows, kWideGrain, [&](const EdgeBlock& block, auto first, auto end) {
-        with_weights<UsesWeights<Rule>>(
-            block, [&](auto weight_of) { pull_rows(block, first, end, weight_of); });
+        with_weights<UsesWeights<Rule>>(block, [&](auto weight_of) {
+          with_wide_vectors([&] { pull_rows(block, first, end, weight_of); });
+        });
       });
     }
   }
