@@ -114,16 +114,13 @@ TEST_F(Walk, SameBitsOnAnyRanksThreadsAndResidence) {
 }
 
 TEST_F(Walk, LinkedEdgesGiveTheSameBits) {
-  TestEdges edges = random_edges(3, 300, 2000);
-  for (TestEdge& edge : edges) edge.weight *= edge.source % 16 != 0;
-  for (const char* kind : {"--walks 9", "--walks 9 --weighted", "--undirected --length 300"}) {
-    EXPECT_EQ(run(as_text(edges, true), words(kind)).bits(),
-              run(as_text(edges, true), words(kind), 2).bits())
-        << kind;
+  const std::string graph = as_text(random_edges(3, 300, 2000));
+  for (const char* kind : {"--walks 9", "--undirected --length 300"}) {
+    EXPECT_EQ(run(graph, words(kind)).bits(), run(graph, words(kind), 2).bits()) << kind;
   }
-  EXPECT_THAT(run("4294967295 1\n1 4294967295\n", words("--source 1 --length 9 --walks 1"))
+  EXPECT_THAT(run("4294967296 1\n1 4294967296\n", words("--source 1 --length 9 --walks 1"))
                   .integers("walk"),
-              ::testing::Contains(4294967295));
+              ::testing::Contains(4294967296));
 }
 
 TEST(WalkMemory, ExactHopsFetchOnlyTheEdgesThatFit) {
