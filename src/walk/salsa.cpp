@@ -8,9 +8,9 @@
 #include "graphbsp/core/error.hpp"
 #include "graphbsp/core/parallel.hpp"
 #include "graphbsp/walk/sources.hpp"
+#include "src/walk/authorities.hpp"
 #include "src/walk/fetched_rows.hpp"
 #include "src/walk/ppr/offer.hpp"
-#include "src/walk/ppr/tally.hpp"
 
 namespace graphbsp {
 namespace {
@@ -32,8 +32,8 @@ class Salsa {
  public:
   /// Appends the authorities that may make the top, ties included.
   void rank(const FetchedRows& rows, VertexNumber source, std::span<const VertexNumber> circle,
-            const SalsaOptions& options, Buffer<Word>& leaders) {
-    link(rows, circle);
+            std::size_t graph_vertices, const SalsaOptions& options, Buffer<Word>& leaders) {
+    link(rows, circle, graph_vertices);
     const std::uint32_t count = authorities_.size();
     scores_.assign(count + 1, 1.0 / std::max(count, 1U));
     for (std::uint32_t round = 0; round < options.rounds; ++round) {
@@ -65,18 +65,19 @@ class Salsa {
   };
 
   /// Numbers the authorities, and weighs both ends of the edges.
-  void link(const FetchedRows& rows, std::span<const VertexNumber> circle) {
+  void link(const FetchedRows& rows, std::span<const VertexNumber> circle,
+            std::size_t graph_vertices) {
     hubs_.clear();
-    targets_.clear();
+    std::size_t edges = 0;
     for (const VertexNumber hub : circle) {
-      const FetchedRows::Row edges = rows[raw(hub)];
-      hubs_.push_back({edges, 0});
-      Word* out = targets_.extend(edges.neighbors.size());
-      for (const std::uint32_t target : edges.neighbors) *out++ = ppr::make_word(target, 0);
+      hubs_.push_back({rows[raw(hub)], 0});
+      edges += hubs_.back().edges.neighbors.size();
     }
-    authorities_.reset(targets_.size());
-    entries_.resize(targets_.size());
-    authorities_.add(targets_, entries_.data());
+    authorities_.reset(edges, graph_vertices);
+    entries_.clear();
+    entries_.reserve(edges);
+    for (const Hub& hub : hubs_)
+      authorities_.add(hub.edges.neighbors, entries_.extend(hub.edges.neighbors.size()));
     in_weights_.assign(authorities_.size(), 0);
     const std::uint32_t* entry = entries_.data();
     for (Hub& hub : hubs_) {
@@ -121,8 +122,7 @@ class Salsa {
   }
 
   std::vector<Hub> hubs_;
-  Buffer<Word> targets_;
-  ppr::Tally authorities_;
+  Authorities authorities_;
   Buffer<std::uint32_t> entries_;  // by edge
   Buffer<double> in_weights_;
   Buffer<double> scores_;  // and a last one for absent vertices
@@ -194,7 +194,8 @@ RankedRows rank_authorities(const Graph& graph, std::span<const VertexId> source
     std::vector<Buffer<Word>> leaders(count);
     parallel_for(count, [&](std::size_t i) {
       const auto row = numbers.span().subspan(first_id[i], first_id[i + 1] - first_id[i]);
-      solvers.mine().rank(rows, row.front(), row.subspan(1), options, leaders[i]);
+      solvers.mine().rank(rows, row.front(), row.subspan(1), graph.facts().vertices, options,
+                          leaders[i]);
     });
     append_rows(graph, leaders, options.top, result);
   }

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "src/walk/authorities.hpp"
 #include "tests/support/ppr_oracle.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/results.hpp"
@@ -113,6 +114,23 @@ TEST(Recommend, UsersOfABipartiteGraphGetItems) {
   folder.succeed({"recommend", "-g", "graph.txt", "--bipartite", "--no-header", "--source", "ann",
                   "-o", "out.tsv"});
   EXPECT_THAT(folder.read("out.tsv"), ::testing::MatchesRegex("ann\tjam\t[0-9.]+\t1\n"));
+}
+
+TEST(Authorities, AreNumberedAlikeByTableAndByHashing) {
+  const std::vector<std::uint32_t> targets{9, 3, 9, 7, 3};
+  for (const std::size_t vertices : {10, 1000}) {
+    Authorities authorities;
+    authorities.reset(targets.size(), vertices);
+    std::vector<std::uint32_t> entries(targets.size());
+    authorities.add(std::span(targets).first(2), entries.data());
+    authorities.add(std::span(targets).subspan(2), &entries[2]);
+    ASSERT_EQ(authorities.size(), 3);
+    for (std::size_t i = 0; i < targets.size(); ++i)
+      EXPECT_EQ(authorities.vertex(entries[i]), targets[i]);
+    authorities.find({{4, 7}}, entries.data());
+    EXPECT_EQ(entries[0], 3);
+    EXPECT_EQ(entries[1], entries[3]);
+  }
 }
 
 }  // namespace
