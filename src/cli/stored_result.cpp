@@ -9,15 +9,6 @@
 
 namespace graphbsp {
 
-std::string stored_name(const std::string& typed) {
-  std::string spare;
-  try {
-    return std::string(parse_name({typed}, spare));
-  } catch (const BadLine& problem) {
-    throw bad_input("{}", problem.what());
-  }
-}
-
 StoredResult::StoredResult(const std::filesystem::path& path) : Reader(path), facts_(attributes()) {
   if (!facts_.contains("job") || !facts_.contains("format_version")) {
     throw bad_input("{} is HDF5, but graphbsp did not write it", name());

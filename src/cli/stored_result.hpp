@@ -11,9 +11,6 @@
 
 namespace graphbsp {
 
-/// A name as the readers would have spelled it.
-std::string stored_name(const std::string& typed);
-
 /// A dataset of one dimension, as an array. Only its latest few thousand blocks stay in memory.
 template <class T>
 class Series {

@@ -4,6 +4,7 @@
 #include "graphbsp/core/error.hpp"
 #include "src/cli/table.hpp"
 #include "src/cli/views.hpp"
+#include "src/io/text/values.hpp"
 #include "src/run/console.hpp"
 
 namespace graphbsp {

@@ -249,13 +249,8 @@ Buffer<VertexId> find_vertices(const Graph& graph, std::span<const std::string> 
                                std::string_view option, int side) {
   Wanted wanted;
   for (std::size_t i = 0; i < typed.size() && graph.comm().is_root(); ++i) {
-    std::string spare;
     if (graph.names() != nullptr) {
-      try {
-        wanted.names.push_back(parse_name({typed[i]}, spare));
-      } catch (const BadLine& problem) {
-        throw bad_input("{}: {}", option, problem.what());
-      }
+      wanted.names.push_back(stored_name(typed[i], fmt::format("{}: ", option)));
     } else if (const std::optional<VertexId> id = try_id(typed[i])) {
       wanted.numbers.push_back(*id);
     } else {

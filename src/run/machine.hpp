@@ -17,7 +17,6 @@ int default_threads(double cores);
 /// Collective; the same on every rank. Its share of the tightest limit, less a margin.
 std::uint64_t own_memory(Communicator& comm);
 
-/// In bytes; an empty path is the current folder.
 /// What a rank must be allotted for that to come to `limit`.
 std::uint64_t allocation_for(std::uint64_t limit);
 

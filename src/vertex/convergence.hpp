@@ -44,7 +44,7 @@ class Convergence {
     const double residual = unit_ = std::min(units, kMostUnits) * unit_;
     if (known && !undirected_) bound_ = std::min(bound_, residual);
     // Once the bound is met, only rounding can keep the residual above the goal.
-    if (std::min(known ? residual : bound_, bound_) * damping_ <= goal_) {
+    if ((known ? std::min(residual, bound_) : bound_) * damping_ <= goal_) {
       relaxation_ = 0;
     } else if (!undirected_) {
       consider_leap(known ? residual : kUnknown);

@@ -13,13 +13,16 @@ namespace graphbsp {
 namespace fs = std::filesystem;
 namespace {
 
-bool would_be_part_of(const fs::path& folder, const fs::path& output) {
+/// The folders whose parts would include the output, innermost first.
+std::vector<fs::path> folders_listing(const fs::path& output) {
+  std::vector<fs::path> folders;
+  if (is_stream(output)) return folders;
   std::error_code ignored;
   for (fs::path inner = fs::weakly_canonical(fs::absolute(followed(output)), ignored);
        inner.has_filename() && is_part_name(inner.filename()); inner = inner.parent_path()) {
-    if (fs::equivalent(inner.parent_path(), folder, ignored)) return true;
+    folders.push_back(inner.parent_path());
   }
-  return false;
+  return folders;
 }
 
 }  // namespace
@@ -65,12 +68,14 @@ void refuse_packed_name(const fs::path& path) {
 void protect_inputs(const fs::path& output, const std::vector<std::string>& inputs) {
   std::error_code ignored;
   const bool exists = fs::is_regular_file(output, ignored);
+  const std::vector<fs::path> folders = folders_listing(output);
   for (const std::string& input : inputs) {
     for (const std::string& file : exists ? files_of(input) : std::vector<std::string>()) {
       if (!fs::equivalent(output, is_standard_input(file) ? "/dev/stdin" : file, ignored)) continue;
       throw bad_input("the output {} is an input of this run: name another", output.string());
     }
-    if (!is_stream(output) && would_be_part_of(input, output)) {
+    for (const fs::path& folder : folders) {
+      if (!fs::equivalent(folder, input, ignored)) continue;
       throw bad_input(
           "the output {} would be read as a part of the folder {}: name one outside it with "
           "--output",

@@ -159,7 +159,7 @@ char choose_separator(const Sample& sample) {
   if (best.split == 0) {
     // Names and times often hold colons, so those separate only numbers that nothing else does.
     const std::size_t with_colons = fit_of(sample, kColons).numeric;
-    return with_colons > 2 * fit_of(sample, kBlanks).split ? kColons : kBlanks;
+    return with_colons > 0 && with_colons > 2 * fit_of(sample, kBlanks).split ? kColons : kBlanks;
   }
 
   const std::vector<Row> rows = split_rows(sample, kBlanks);

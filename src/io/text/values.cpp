@@ -212,4 +212,13 @@ std::string_view parse_name(const Field& field, std::string& spare) {
   return name;
 }
 
+std::string stored_name(std::string_view typed, std::string_view lead) {
+  std::string spare;
+  try {
+    return std::string(parse_name({typed}, spare));
+  } catch (const BadLine& problem) {
+    throw bad_input("{}{}", lead, problem.what());
+  }
+}
+
 }  // namespace graphbsp

@@ -67,5 +67,7 @@ Weight checked_weight(Weight weight);
 /// The name as the dictionary has it: valid UTF-8 in composed form (NFC), with plain spaces for
 /// no-break ones, so that names that look the same are the same. It may lie in `spare`.
 std::string_view parse_name(const Field& field, std::string& spare);
+/// The same for a name on the command line. Throws bad input, with `lead` before the reason.
+std::string stored_name(std::string_view typed, std::string_view lead = "");
 
 }  // namespace graphbsp

@@ -96,7 +96,7 @@ std::uint64_t link_bytes(const GraphFacts& graph, int ranks, double hops) {
 std::unique_ptr<Stepper> make_linked_stepper(Run& run, Window& window, const WalkRules& rules,
                                              const EdgeSampler& out) {
   Stops stops(out.edges(), rules);
-  if (stops.largest_value() > UINT32_MAX) return nullptr;
+  if (stops.has_wide_values()) return nullptr;
   return std::make_unique<LinkedStepper>(run, window, std::move(stops), out);
 }
 

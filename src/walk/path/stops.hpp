@@ -2,7 +2,6 @@
 // That makes two random reads a hop instead of three.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 
 #include "graphbsp/core/clock.hpp"
@@ -24,7 +23,6 @@ class Stops {
     for (std::uint32_t row = 0; row < edges.row_count(); ++row) {
       const auto value = static_cast<std::uint64_t>(rules.record(Vertex{row}));
       stops_[row] = {edges.arrays().offsets[row], static_cast<std::uint32_t>(value)};
-      largest_value_ = std::max(largest_value_, value);
       if (value >> 32 == 0) continue;
       if (high_.empty()) high_.assign(edges.row_count(), 0);
       high_[row] = value >> 32;
@@ -52,12 +50,11 @@ class Stops {
     }
   };
   View view() const { return {stops_.data(), high_.data()}; }
-  std::uint64_t largest_value() const { return largest_value_; }
+  bool has_wide_values() const { return !high_.empty(); }
 
  private:
   Buffer<Stop> stops_;
   Buffer<std::uint32_t> high_;
-  std::uint64_t largest_value_ = 0;
 };
 
 }  // namespace graphbsp::path

@@ -143,9 +143,9 @@ void write_walks(Run& run, const WalkOptions& options, const WalkRules& rules) {
     const double begun = now();
 
     stepper->walk(window.begin(writer.next_row(), starts));
-    const std::span<const VertexId> rows = window.finish();
+    window.deliver();
     size.review(now() - begun);
-    writer.append(rows);
+    writer.append(window.cells());
   }
 }
 

@@ -37,23 +37,19 @@ class Window {
   void find_ends(std::span<const Walker> walkers, bool* ends) const;
   /// Reorders `records`.
   void record(std::span<Record> records);
-  /// For a lone rank, which may fill them itself.
+  /// This rank's rows. A lone rank may fill them itself.
   std::span<VertexId> cells() { return cells_; }
-  /// Collective. Now and then takes the records to their rows.
+  /// Collective. Takes the records to their rows.
+  void deliver();
+  /// Collective. Does that now and then.
   void end_superstep() {
     if (++supersteps_ % kDeliverEvery == 0) deliver();
-  }
-  /// Collective, once all walks have ended. Returns this rank's rows.
-  std::span<const VertexId> finish() {
-    deliver();
-    return cells_;
   }
 
  private:
   /// No walker waits for its records, so they can save their trips.
   static constexpr std::uint32_t kDeliverEvery = 4;
 
-  void deliver();
   void store(std::span<const Record> records);
 
   const Graph& graph_;

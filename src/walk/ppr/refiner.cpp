@@ -118,9 +118,9 @@ void Refiner::tally_senders(std::span<const Word> visits, Tally& tally, Space& s
   space.out_weights[size] = std::numeric_limits<double>::max();
 }
 
-bool Refiner::affords_table(Space& space) const {
+bool Refiner::prepare_table(Space& space, std::size_t entries) const {
   const std::size_t slots = context_.graph.local_count();
-  if (space.hits.size() < kHitsPerEntry * (space.flows.size() - 1)) return false;
+  if (entries > kNoEntry || space.hits.size() < kHitsPerEntry * entries) return false;
   if (space.entry_by_slot.empty() &&
       slots * sizeof(kNoEntry) * thread_count() < memory::available() / 8) {
     space.entry_by_slot.assign(slots, kNoEntry);
@@ -172,7 +172,7 @@ void Refiner::sum_inflows(VisitLog& log, std::span<const std::uint32_t> candidat
   };
   const Tally& tally = shared.tally;
   const std::uint32_t absent = tally.size();
-  if (!affords_table(space) || absent > kNoEntry) {
+  if (!prepare_table(space, absent)) {
     space.entries.resize(space.hits.size());
     tally.find(space.hits, space.entries.data());
     return add_up([entries = space.entries.data()](std::size_t hit) { return entries[hit]; });

@@ -42,7 +42,8 @@ class Refiner {
   template <bool kWeighted>
   void find_hits(BitFilter visited, BlockSpace& edges, Space& space) const;
   void tally_senders(std::span<const Word> visits, Tally& tally, Space& space) const;
-  bool affords_table(Space& space) const;
+  /// False where the table by slot would not pay, or does not fit.
+  bool prepare_table(Space& space, std::size_t entries) const;
   template <bool kWeighted>
   static void add_up_hits(const Space& space, auto entry_of, Mass* inflows);
 
