@@ -33,6 +33,15 @@ struct Column {
   Column(std::string dataset, const Array& values)
       : Column(std::move(dataset), [data = values.data()](Vertex v) { return data[raw(v)]; }) {}
 
+  using FetchRows = std::function<void(std::span<const Vertex>, float* rows)>;
+  /// A row of `width` floats for each vertex, as one dataset of two dimensions. One thread calls
+  /// `fetch_rows`, each time for all of this rank's vertices within a range of ids, in any order.
+  Column(std::string dataset, std::size_t width, FetchRows fetch_rows)
+      : name(std::move(dataset)),
+        kind(Kind::kFloat32),
+        width(width),
+        fetch_rows(std::move(fetch_rows)) {}
+
   /// Leaves the column out of text results.
   Column hdf5_only() && {
     in_text = false;
@@ -44,6 +53,8 @@ struct Column {
   std::string name;
   Kind kind;
   std::function<void(std::span<const Vertex>, std::uint64_t* bits)> fetch;
+  std::size_t width = 0;  // 0 where a vertex has a single value, which `fetch` gives
+  FetchRows fetch_rows;
   bool in_text = true;
 
  private:
