@@ -1,6 +1,6 @@
 #include "graphbsp/io/graph_options.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <boost/algorithm/string/predicate.hpp>

@@ -1,5 +1,5 @@
 // The option table on the command line. CLI11 only splits the words; the table reads the values.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>

@@ -10,12 +10,16 @@ void SourceFlags::declare(Options& options, bool with_seed_sets) {
       .shown_as("ID");
   options.add("--num-sources,--nsources,-s", count, "How many of those").at_least(1);
   if (with_seed_sets) {
-    options.add("--seed-sets", seed_sets, "Lines `set vertex [weight]`: one row for each set")
+    options
+        .add("--seed-sets", seed_sets,
+             "Lines `set vertex [weight]`, or a .gmt file: one row for each set")
         .shown_as("FILE")
         .reads_file();
   }
   options.add("--source-side", side, "In a bipartite graph, the side that the sources are on")
       .at_most(1);
+  options.add_choice("--missing", missing, {"refuse", "skip"},
+                     "For listed vertices that the graph lacks");
 }
 
 void SourceFlags::check(Options& options, const GraphOptions& graph) {
@@ -31,6 +35,12 @@ void SourceFlags::check(Options& options, const GraphOptions& graph) {
     throw bad_input("choose the sources: --source ID..., --sources FILE or --sources all");
   }
   encoding = graph.encoding;
+  // A run that refuses has left nothing out, so its checkpoints and parts need not name the option.
+  if (missing == Missing::kRefuse) options.forget("--missing");
+}
+
+ListOptions SourceFlags::list_options(Run& run, int list_side) const {
+  return {list_side, encoding, missing, [&run](const std::string& line) { run.note(line); }};
 }
 
 std::uint64_t SourceFlags::expected_count(const GraphShare& share) const {

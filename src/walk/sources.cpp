@@ -77,7 +77,7 @@ Sources::Sources(Run& run, const SourceFlags& options) : graph_(run.graph()) {
   if (options.side != 0 && (graph_.names() == nullptr || !graph_.names()->bipartite())) {
     throw bad_input("--source-side applies only to a bipartite graph");
   }
-  const ListOptions list_options{options.side, options.encoding};
+  const ListOptions list_options = options.list_options(run, options.side);
   if (!options.seed_sets.empty()) {
     sets_ = read_seed_sets(graph_, options.seed_sets, list_options);
     size_ = sets_->names.size();
@@ -86,7 +86,7 @@ Sources::Sources(Run& run, const SourceFlags& options) : graph_(run.graph()) {
     run.note(fmt::format("seed sets: {}, with {} members, {}", size_, sets_->vertices.size(),
                          weighted ? "weighted" : "not weighted"));
   } else if (!options.typed.empty()) {
-    listed_ = find_vertices(graph_, options.typed, "--source", options.side);
+    listed_ = find_vertices(graph_, options.typed, "--source", list_options);
     size_ = listed_.size();
   } else if (!options.list.empty() && options.list != "all") {
     listed_ = read_vertex_list(graph_, options.list, list_options);

@@ -2,12 +2,20 @@
 
 #include <gmock/gmock.h>
 
+#include <map>
+#include <random>
+#include <set>
+
+#include "graphbsp/comm/exchange.hpp"
+#include "graphbsp/graph/edge_log.hpp"
+#include "graphbsp/walk/excluded_pairs.hpp"
 #include "tests/support/input.hpp"
 #include "tests/support/world.hpp"
 
 namespace graphbsp::testing {
 namespace {
 
+using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
@@ -28,6 +36,18 @@ std::vector<std::int64_t> list(const Graph& graph, const std::string& text, int 
 
 std::string refusal(const Graph& graph, const std::string& text) {
   return refusal_of([&] { list(graph, text); });
+}
+
+std::string described(const SeedSets& sets) {
+  std::string text;
+  for (std::size_t set = 0; set < sets.names.size(); ++set) {
+    text += fmt::format("{}:", sets.names[set]);
+    for (std::uint64_t i = sets.first_member[set]; i < sets.first_member[set + 1]; ++i) {
+      text += fmt::format(" {}*{}", raw(sets.vertices[i]), sets.weights[i]);
+    }
+    text += "; ";
+  }
+  return text;
 }
 
 TEST(VertexLists, OfNumbers) {
@@ -116,6 +136,88 @@ TEST(SeedSets, TakeOnlyWeightsForWeights) {
                                      {"set,gene,fold,t,weight\na,1,2,3,4\n", 4}}) {
     EXPECT_EQ(read_seed_sets(graph, shared_file("sets", text)).weights[0], weight) << text;
   }
+}
+
+TEST(Missing, AreCountedAndRefusedOrSkipped) {
+  const Graph graph = graph_of("ash elm\nelm fir\n");
+  const std::string path = shared_file("list", "ash\nbox\nfir\ngum\nbox\n");
+  EXPECT_THAT(refusal_of([&] { read_vertex_list(graph, path, {.missing = Missing::kRefuse}); }),
+              AllOf(HasSubstr("line 2"), HasSubstr("3 of 5 listed vertices: 'box', 'gum'."),
+                    HasSubstr("--missing skip")));
+  std::string notes;
+  const ListOptions skip{.missing = Missing::kSkip, .note = [&](auto line) { notes += line; }};
+  EXPECT_THAT(plain(read_vertex_list(graph, path, skip)), ElementsAre(0, 2));
+  EXPECT_THAT(world().broadcast(notes), HasSubstr("3 of 5 listed vertices: 'box', 'gum'"));
+  EXPECT_THAT(plain(find_vertices(graph, Lines{"x", "elm"}, "--source", skip)), ElementsAre(1));
+  EXPECT_THAT(refusal_of([&] {
+                find_vertices(graph, Lines{"x", "y"}, "--source", skip);
+              }),
+              HasSubstr("2 of 2"));
+
+  const SeedSets sets = read_seed_sets(
+      graph, shared_file("sets", "a ash 1\nb box 1\nc fir 2\na gum 5\nc elm 3\n"), skip);
+  EXPECT_EQ(described(sets), "a: 0*1; c: 2*2 1*3; ");
+}
+
+TEST(SeedSets, InGmt) {
+  const Graph graph = graph_of("ash elm\nelm fir\n");
+  const auto read = [&](const std::string& text) {
+    return described(read_seed_sets(graph, shared_file("sets.GMT", text)));
+  };
+  EXPECT_EQ(read("Set, one\thttp://x y\tash\tfir\tash\t\r\n\r\n1.0\t\telm\r\n1\tna\tfir"),
+            "Set, one: 0*1 2*1; 1.0: 1*1; 1: 2*1; ");
+  EXPECT_THAT(refusal_of([&] { read("a\tna\tash\nb,na,elm\n"); }), HasSubstr("line 2"));
+  EXPECT_THAT(refusal_of([&] { read("a\tna\tash\na\tna\telm\n"); }), HasSubstr("twice"));
+}
+
+/// Each row's excluded vertices over all ranks, as "source>vertex" in ids.
+Lines excluded(const Graph& graph, const std::string& text, const SourceFlags& flags, int side) {
+  Run run(graph);
+  Sources sources(run, flags);
+  const ExcludedPairs pairs(run, shared_file("pairs", text), sources, flags, side);
+  SourceWindow window;
+  sources.append(0, sources.size(), window);
+  const RowVertices rows = pairs.owned(window);
+  Buffer<Edge> mine;
+  for (std::size_t row = 0; row < sources.size(); ++row) {
+    for (const VertexNumber vertex : rows[row]) {
+      EXPECT_TRUE(graph.owns(vertex));
+      mine.push_back({window.labels[row], graph.id(graph.local(vertex))});
+    }
+  }
+  Lines lines;
+  for (const Edge& pair : all_gather<Edge>(world(), mine).records) {
+    lines.push_back(fmt::format("{}>{}", raw(pair.source), raw(pair.target)));
+  }
+  return sorted(lines);
+}
+
+TEST(Pairs, ReachTheOwnersOfTheirVertices) {
+  constexpr int kVertices = 300;
+  std::string ring;
+  for (int v = 0; v < kVertices; ++v) ring += fmt::format("{} {}\n", v, (v + 1) % kVertices);
+  std::mt19937 random(7);
+  std::string text = "user,item,rating\n";
+  std::set<std::string> expected;
+  for (int i = 0; i < 80000; ++i) {
+    const auto source = random() % 20;
+    const auto vertex = random() % (kVertices + 2);
+    text += fmt::format("{},{},4.5\n", source, vertex);
+    if (vertex < kVertices) expected.insert(fmt::format("{}>{}", source, vertex));
+  }
+  const Graph graph = graph_of(ring);
+  EXPECT_EQ(excluded(graph, text, {.list = "all", .missing = Missing::kSkip}, 0),
+            Lines(expected.begin(), expected.end()));
+  EXPECT_THAT(refusal_of([&] { excluded(graph, text, {.list = "all"}, 0); }),
+              HasSubstr("of 80,000 pairs: 300, 301. Give --missing skip"));
+}
+
+TEST(Pairs, KnowSidesAndSets) {
+  const Graph graph = graph_of("1 1\n2 3\n", {.bipartite = true});
+  EXPECT_THAT(excluded(graph, "1 3\n2 1\n1 3\n", {.list = "all"}, 1), ElementsAre("0>3", "1>2"));
+  const SourceFlags sets{.seed_sets = shared_file("sets", "cart 1\nwish 3\n"), .side = 1};
+  EXPECT_THAT(excluded(graph, "wish 1\nwish 3\n", sets, 1), ElementsAre("1>2", "1>3"));
+  EXPECT_THAT(refusal_of([&] { excluded(graph, "wish 1\nbag 3\n", sets, 1); }), HasSubstr("'bag'"));
 }
 
 }  // namespace

@@ -20,10 +20,14 @@ struct SourceFlags {
   std::string seed_sets{};
   int side = 0;
   std::string encoding{};
+  Missing missing = Missing::kRefuse;
 
   void declare(Options& options, bool with_seed_sets = false);
   /// Refuses two ways of choosing at once, and none at all unless `list` has a default.
   void check(Options& options, const GraphOptions& graph);
+
+  /// For any list of the job's, such as that of --only: its encoding, --missing and the summary.
+  ListOptions list_options(Run& run, int list_side) const;
 
   /// How many there are, if that is known without reading a list; else 0.
   std::uint64_t expected_count(const GraphShare& share) const;

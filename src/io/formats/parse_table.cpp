@@ -85,7 +85,7 @@ class PlainLines {
     if (!take_digits(at, whole)) return false;
     weight = static_cast<Weight>(static_cast<std::int64_t>(whole));
     if (*at != decimal_mark_ && *at != 'e') return true;
-    const fast_float::parse_options options(fast_float::general, decimal_mark_);
+    const fast_float::parse_options options(fast_float::chars_format::general, decimal_mark_);
     const auto read = fast_float::from_chars_advanced(first, end, weight, options);
     at = read.ptr;
     return read.ec == std::errc{} && std::isfinite(weight);

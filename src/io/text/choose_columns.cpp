@@ -1,6 +1,6 @@
 #include "src/io/text/choose_columns.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>

@@ -1,6 +1,6 @@
 #include "src/io/text/headings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 // Lines that end in LF, CRLF or CR, and what can be wrong with one.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 #include <cstring>

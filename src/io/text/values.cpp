@@ -52,7 +52,8 @@ std::optional<Weight> real(std::string_view text, char decimal_mark) {
   Weight value = 0;
   const char* const last = text.data() + text.size();
   const auto [end, error] = fast_float::from_chars_advanced(
-      text.data(), last, value, fast_float::parse_options(fast_float::general, decimal_mark));
+      text.data(), last, value,
+      fast_float::parse_options(fast_float::chars_format::general, decimal_mark));
   if (error != std::errc{} || end != last) return std::nullopt;
   return value;
 }

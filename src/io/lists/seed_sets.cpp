@@ -1,0 +1,144 @@
+// Seed sets, from a table with a row for each member or from a GMT file with a line for each set.
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <set>
+
+#include "graphbsp/comm/exchange.hpp"
+#include "graphbsp/core/format.hpp"
+#include "src/io/bytes/decompress.hpp"
+#include "src/io/lists/list_file.hpp"
+#include "src/io/names/name_table.hpp"
+
+namespace graphbsp {
+namespace {
+
+/// Numbers the sets in the order of their first rows.
+class SetNumbers {
+ public:
+  void add(std::string_view name) {
+    pending_.push_back(name);
+    batch_.add('\0', name);
+    if (batch_.size() == kBatchNames) flush();
+  }
+
+  void flush() {
+    table_.number(batch_, numbers_);
+    for (std::size_t i = 0; i < numbers_.size(); ++i) {
+      const auto number = static_cast<std::size_t>(raw(numbers_[i]));
+      while (set_of_number_.size() <= number) set_of_number_.push_back(UINT64_MAX);
+      if (set_of_number_[number] == UINT64_MAX) {
+        set_of_number_[number] = names.size();
+        names.push_back(pending_[i]);
+      }
+      set_of_row.push_back(set_of_number_[number]);
+    }
+    pending_ = {};
+  }
+
+  NameList names;
+  Buffer<std::uint64_t> set_of_row;
+
+ private:
+  static constexpr std::size_t kBatchNames = 4096;
+
+  NameTable table_;
+  NameTable::Batch batch_;
+  NameList pending_;
+  Buffer<VertexId> numbers_;
+  Buffer<std::uint64_t> set_of_number_;
+};
+
+/// An entry for each listed member. Only rank 0 has the sets and the weights.
+struct Members {
+  SetNumbers sets;
+  Buffer<Weight> weights;
+  Buffer<VertexId> vertices;
+};
+
+void read_member_rows(ListFile& file, Members& members) {
+  members.vertices = file.read_table(TableKind::kSeedSets, [&](TableRow& row) {
+    members.weights.push_back(row.has_weight() ? row.weight() : 1);
+    members.sets.add(row.name(0));
+  });
+}
+
+/// `name TAB description TAB member TAB member...`. Members have no weights, so each counts once.
+void read_gmt(ListFile& file, Members& members) {
+  std::set<std::string> sets;
+  const auto take_set = [&](std::string_view text, std::uint64_t line, ListedVertices& vertices) {
+    const std::string_view content = content_of(text);
+    if (content.empty() || (is_comment(content) && content.find('\t') == std::string::npos)) return;
+    Fields fields(without_mark(text), '\t');
+    Field field;
+    std::string spare;
+    fields.next(field);
+    const std::string set(parse_name(field, spare));
+    if (!sets.insert(set).second) throw BadLine("the set {} is listed twice", shown(set));
+    fields.next(field);
+    std::set<std::string> seen;
+    while (fields.next(field)) {
+      if (field.text.empty()) continue;
+      const auto [member, is_new] = seen.emplace(parse_name(field, spare));
+      if (!is_new) continue;
+      vertices.add(*member, line);
+      members.weights.push_back(1);
+      members.sets.add(set);
+    }
+    fields.require_closed_quotes();
+    if (seen.empty()) {
+      throw BadLine("{} is not a set in GMT: a name, a description and members, between tabs",
+                    shown(content));
+    }
+  };
+  members.vertices = file.read_lines({}, "members", take_set);
+}
+
+}  // namespace
+
+SeedSets read_seed_sets(const Graph& graph, const std::string& path, const ListOptions& options) {
+  Communicator& comm = graph.comm();
+  ListFile file(graph, path, options);
+  Members members;
+  ending_of(path) == ".gmt" ? read_gmt(file, members) : read_member_rows(file, members);
+  members.sets.flush();
+  const NameList names(all_gather(comm, members.sets.names.text()).records);
+  const Buffer<Weight> weights = all_gather<Weight>(comm, members.weights).records;
+  const Buffer<std::uint64_t> set_of_row =
+      all_gather<std::uint64_t>(comm, members.sets.set_of_row).records;
+
+  Buffer<std::uint64_t> next(names.size(), 0);  // first each set's size, then its next free place
+  for (std::size_t row = 0; row < weights.size(); ++row) {
+    next[set_of_row[row]] += members.vertices[row] != kNoId ? 1 : 0;
+  }
+  SeedSets sets{{}, Buffer<std::uint64_t>(1, 0), {}, {}};
+  for (std::size_t set = 0; set < names.size(); ++set) {
+    if (next[set] == 0) continue;
+    sets.names.push_back(names[set]);
+    const std::uint64_t first = sets.first_member.back();
+    sets.first_member.push_back(first + std::exchange(next[set], first));
+  }
+  sets.vertices.resize(sets.first_member.back());
+  sets.weights.resize(sets.first_member.back());
+  for (std::size_t row = 0; row < weights.size(); ++row) {
+    if (members.vertices[row] == kNoId) continue;
+    const std::uint64_t place = next[set_of_row[row]]++;
+    sets.vertices[place] = members.vertices[row];
+    sets.weights[place] = weights[row];
+  }
+  for (std::size_t set = 0; set < sets.names.size(); ++set) {
+    const Weight sum = std::accumulate(sets.weights.begin() + sets.first_member[set],
+                                       sets.weights.begin() + sets.first_member[set + 1], 0.0);
+    if (sum == 0 || !std::isfinite(sum)) {
+      throw bad_input("{}: the weights of the set {} add up to {}", file.name(),
+                      shown(sets.names[set]), sum);
+    }
+  }
+  if (sets.names.size() < names.size()) {
+    options.note(fmt::format("{}: no row for {} with no member in the graph", file.name(),
+                             counted(names.size() - sets.names.size(), "set")));
+  }
+  return sets;
+}
+
+}  // namespace graphbsp
