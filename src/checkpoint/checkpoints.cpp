@@ -49,11 +49,7 @@ Checkpoints::Checkpoints(const Graph& graph, fs::path folder, std::string prefix
     check_checkpoint_folder(folder_);
     claim_.emplace(lock, "checkpoints to " + folder_.string());
   }
-  graph.comm().barrier();
-  if (!fs::exists(lock)) {
-    throw bad_input("rank {} cannot see {}: put --checkpoint on a file system that all nodes share",
-                    graph.comm().rank(), folder_.string());
-  }
+  require_shared(graph.comm(), lock, "--checkpoint " + folder_.string());
   read_manifests();
   find_newest();
 }
@@ -109,9 +105,10 @@ bool Checkpoints::is_whole(const Manifest& manifest) {
   Communicator& comm = graph_.comm();
   const fs::path path = path_of(manifest.generation, kState);
   const std::uint64_t bytes = std::reduce(manifest.sections.begin(), manifest.sections.end());
-  std::error_code ignored;
-  if (comm.any(fs::file_size(path, ignored) != bytes)) return false;
+  if (comm.any(!fs::exists(path))) return false;
+  // Asked of the open file, as NFS may otherwise answer with a size that it saw earlier.
   const File file(path, File::Mode::kRead);
+  if (comm.any(file.size() != bytes)) return false;
   return comm.sum(checksum_share(file, 0, bytes, comm.rank(), comm.size())) ==
          manifest.state_checksum;
 }
@@ -145,9 +142,9 @@ void Checkpoints::save(const State& state, std::uint64_t loop, std::uint64_t sup
   manifest.identity = identity_;
   const fs::path path = path_of(manifest.generation, kState);
   if (comm.is_root()) const File made(path, File::Mode::kCreate);
-  comm.barrier();
   try {
-    write_state(graph_, state, File(path, File::Mode::kUpdate), manifest);
+    SharedFile file(comm, path, path.string());
+    write_state(graph_, state, file, manifest);
   } catch (...) {
     if (comm.is_root()) unlink(path.c_str());  // it may be what has filled the disk
     throw;

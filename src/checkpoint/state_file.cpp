@@ -46,12 +46,13 @@ struct Writer {
       for (Extent& extent : extents) extent.offset += offset;
       put(begin + first_number * sizeof(Extent), std::as_bytes(extents.span()));
       put(offset, std::as_bytes(bytes.span()));
+      file.flush();
     }
     return end;
   }
 
   const Graph& graph;
-  const File& file;
+  SharedFile& file;
   std::uint64_t checksum = 0;
 };
 
@@ -86,7 +87,7 @@ bool same_shape(const Graph& graph, const State& state, std::span<const std::uin
 
 }  // namespace
 
-void write_state(const Graph& graph, const State& state, const File& file, Manifest& manifest) {
+void write_state(const Graph& graph, const State& state, SharedFile& file, Manifest& manifest) {
   Communicator& comm = graph.comm();
   call_all(state.before_save);
   Writer writer{graph, file};

@@ -8,11 +8,12 @@
 #include "graphbsp/core/file.hpp"
 #include "graphbsp/graph/graph.hpp"
 #include "src/checkpoint/manifest.hpp"
+#include "src/comm/shared_file.hpp"
 
 namespace graphbsp {
 
 /// Collective. Sets the manifest's sections and checksum.
-void write_state(const Graph& graph, const State& state, const File& file, Manifest& manifest);
+void write_state(const Graph& graph, const State& state, SharedFile& file, Manifest& manifest);
 /// Collective.
 void read_state(const Graph& graph, const State& state, const File& file, const Manifest& manifest);
 

@@ -88,6 +88,7 @@ class Generate : public Tool {
     constexpr std::uint64_t kEdgesPerSlice = 1 << 17;
     const ShapeMaker maker(shape_, scale_, edge_factor_, seed_);
     Console console(comm, quiet_ ? Verbosity::kQuiet : Verbosity::kNormal);
+    OutputFile::check(comm, output_);
     OutputFile file(comm, output_);
     TextOutput text(file);
     PerThread<ShapeMaker::Edges> scratch;

@@ -1,8 +1,10 @@
 // graphbsp merge: the parts that --part made, as the result that one run would have given.
 #include <algorithm>
 
+#include "graphbsp/core/checksum.hpp"
 #include "graphbsp/core/error.hpp"
 #include "src/checkpoint/identity.hpp"
+#include "src/cli/check.hpp"
 #include "src/cli/commands.hpp"
 #include "src/cli/stored_result.hpp"
 #include "src/io/result/output_place.hpp"
@@ -55,6 +57,18 @@ PartFile open_part(const std::string& name) {
   return file;
 }
 
+/// A part that release 0.1 wrote, or began, has no /precision.
+void drop_precision_unless_in_all(std::span<PartFile> parts) {
+  const auto is_precision = [](const hdf5::Dataset& dataset) {
+    return dataset.name == "precision";
+  };
+  const auto has_it = [&](const PartFile& file) {
+    return std::ranges::any_of(file.datasets, is_precision);
+  };
+  if (std::ranges::all_of(parts, has_it)) return;
+  for (PartFile& file : parts) std::erase_if(file.datasets, is_precision);
+}
+
 void check_belong_together(std::span<const PartFile> parts) {
   const PartFile& first = parts[0];
   const auto same_layout = [](const hdf5::Dataset& a, const hdf5::Dataset& b) {
@@ -95,7 +109,7 @@ Attributes merged_attributes(std::span<const PartFile> parts, const std::string&
   Attributes merged = parts[0].attributes;
   std::erase_if(merged, [](const auto& entry) {
     return entry.first.starts_with("part_") || entry.first.starts_with("step_") ||
-           entry.first.starts_with("rank_");
+           entry.first.starts_with("rank_") || entry.first.starts_with(checksum_attribute(""));
   });
   for (const char* phase : {"load", "prepare", "compute", "write"}) {
     combine<double>(merged, parts, std::string("seconds_") + phase);
@@ -112,19 +126,28 @@ Attributes merged_attributes(std::span<const PartFile> parts, const std::string&
   return merged;
 }
 
-void copy(const std::string& name, const hdf5::Dataset& from, OutputFile& to,
-          std::uint64_t offset) {
-  const File file(name, File::Mode::kRead);
-  Buffer<std::byte> slice;
-  for (std::uint64_t done = 0; done < from.bytes(); done += slice.size()) {
-    slice.resize(std::min<std::uint64_t>(from.bytes() - done, 4 * kMiB));
-    file.read(from.offset + done, slice);
-    to.write(offset + done, slice);
-  }
+/// Copies a part's dataset to `into`, from byte `at` of it on. Returns its checksum there.
+std::uint64_t copy(const PartFile& part, const hdf5::Dataset& from, OutputFile& output,
+                   const hdf5::Dataset& into, std::uint64_t at) {
+  std::uint64_t in_part = 0;
+  std::uint64_t in_result = 0;
+  File(part.name, File::Mode::kRead)
+      .read_slices(from.offset, from.offset + from.bytes(),
+                   [&](std::uint64_t offset, std::span<const std::byte> slice) {
+                     const std::uint64_t done = offset - from.offset;
+                     in_part += checksum_at(done, slice);
+                     in_result += checksum_at(at + done, slice);
+                     output.write(into.offset + at + done, slice);
+                   });
+  require_checksum(part.name, part.attributes, from.name, in_part);
+  return in_result;
 }
 
-void copy_ragged_names(const std::string& from, const std::filesystem::path& to) {
-  const hdf5::Reader part(from);
+/// Returns their checksum.
+std::uint64_t copy_ragged_names(const PartFile& from, const std::filesystem::path& to) {
+  const hdf5::Reader part(from.name);
+  const std::uint64_t checksum = checksum_of(part, "names");
+  require_checksum(from.name, from.attributes, "names", checksum);
   const std::uint64_t count = part.describe("names").shape[0];
   for (std::uint64_t first = 0; first < count; first += hdf5::kTextsPerCall) {
     const auto names = part.read<std::string>("names", first, hdf5::kTextsPerCall);
@@ -132,24 +155,31 @@ void copy_ragged_names(const std::string& from, const std::filesystem::path& to)
     std::ranges::transform(names, texts.begin(), &std::string::c_str);
     hdf5::add_texts(to, "names", count, first, texts);
   }
+  return checksum;
 }
 
-void join(std::span<const PartFile> parts, OutputFile& output) {
+/// Returns the checksums of the datasets.
+Attributes join(std::span<const PartFile> parts, OutputFile& output) {
+  Communicator& comm = output.comm();
   std::vector<hdf5::Dataset> datasets = parts[0].datasets;
   for (std::size_t d = 0; d < datasets.size(); ++d) {
     if (!holds_rows(datasets[d])) continue;
     for (const PartFile& file : parts.subspan(1)) datasets[d].shape[0] += file.datasets[d].shape[0];
   }
-  lay_out_together(output.comm(), output.working_path(), datasets);
+  lay_out_together(comm, output.working_path(), datasets);
+  Attributes checksums;
   for (std::size_t d = 0; d < datasets.size(); ++d) {
-    std::uint64_t offset = datasets[d].offset;
+    std::uint64_t at = 0;
+    std::uint64_t checksum = 0;
     for (std::size_t i = 0; i < (holds_rows(datasets[d]) ? parts.size() : 1); ++i) {
-      if (static_cast<int>(i % output.comm().size()) == output.comm().rank()) {
-        copy(parts[i].name, parts[i].datasets[d], output, offset);
+      if (static_cast<int>(i % comm.size()) == comm.rank()) {
+        checksum += copy(parts[i], parts[i].datasets[d], output, datasets[d], at);
       }
-      offset += parts[i].datasets[d].bytes();
+      at += parts[i].datasets[d].bytes();
     }
+    checksums[checksum_attribute(datasets[d].name)] = comm.sum(checksum);
   }
+  return checksums;
 }
 
 class Merge : public Tool {
@@ -175,13 +205,21 @@ class Merge : public Tool {
       std::vector<PartFile> parts(names_.size());
       std::ranges::transform(names_, parts.begin(), open_part);
       std::ranges::stable_sort(parts, {}, [](const PartFile& file) { return file.part.index; });
+      drop_precision_unless_in_all(parts);
       check_belong_together(parts);
 
+      OutputFile::check(comm, {output_});
       OutputFile output(comm, {output_});
-      join(parts, output);
+      Attributes checksums = join(parts, output);
       output.commit([&] {
-        if (parts[0].ragged_names) copy_ragged_names(parts[0].name, output.working_path());
-        hdf5::add_attributes(output.working_path(), merged_attributes(parts, output_));
+        if (parts[0].ragged_names) {
+          checksums[checksum_attribute("names")] =
+              copy_ragged_names(parts[0], output.working_path());
+        }
+        Attributes attributes = merged_attributes(parts, output_);
+        if (std::ranges::all_of(parts, has_checksums, &PartFile::attributes))
+          attributes.merge(checksums);
+        hdf5::add_attributes(output.working_path(), attributes);
       });
       if (quiet_) return;
       Console(comm, Verbosity::kNormal)

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "graphbsp/core/buffer.hpp"
 #include "graphbsp/core/parallel.hpp"
 #include "graphbsp/core/random.hpp"
+#include "graphbsp/core/vectors.hpp"
 
 namespace graphbsp {
 
@@ -13,38 +13,40 @@ namespace graphbsp {
 // its shifted bytes, which is why a cut may even fall inside one.
 std::uint64_t checksum_at(std::uint64_t offset, std::span<const std::byte> bytes) {
   constexpr std::size_t kWord = sizeof(std::uint32_t);
-  const auto key = [](std::uint64_t word) {
-    const std::uint64_t spread = (word + 1) * kGoldenRatio;
-    return (spread ^ spread >> 29) | 1;
-  };
+  const auto spread_of = [](std::uint64_t word) { return (word + 1) * kGoldenRatio; };
+  const auto key = [](std::uint64_t spread) { return (spread ^ spread >> 29) | 1; };
   std::uint64_t sum = 0;
   std::size_t i = 0;
   const auto add_bytes_until = [&](std::size_t end) {
     for (; i < end; ++i) {
       const auto byte = static_cast<std::uint64_t>(bytes[i]);
-      sum += (byte << 8 * ((offset + i) % kWord)) * key((offset + i) / kWord);
+      sum += (byte << 8 * ((offset + i) % kWord)) * key(spread_of((offset + i) / kWord));
     }
   };
   add_bytes_until(std::min<std::size_t>(bytes.size(), -offset % kWord));
-  for (std::uint64_t word = (offset + i) / kWord; i + kWord <= bytes.size(); i += kWord, ++word) {
-    std::uint32_t value = 0;
-    std::memcpy(&value, &bytes[i], kWord);
-    sum += value * key(word);
-  }
+  const std::size_t words = (bytes.size() - i) / kWord;
+  with_wide_vectors([&] {
+    const std::byte* const first = bytes.data() + i;
+    std::uint64_t spread = spread_of((offset + i) / kWord);
+    std::uint64_t words_sum = 0;
+    for (std::size_t word = 0; word < words; ++word, spread += kGoldenRatio) {
+      std::uint32_t value = 0;
+      std::memcpy(&value, first + word * kWord, kWord);
+      words_sum += value * key(spread);
+    }
+    sum += words_sum;
+  });
+  i += words * kWord;
   add_bytes_until(bytes.size());
   return sum;
 }
 
 std::uint64_t checksum_share(const File& file, std::uint64_t offset, std::uint64_t bytes, int part,
                              int parts) {
-  const std::uint64_t end = offset + share_begin(bytes, part + 1, parts);
-  Buffer<std::byte> slice;
   std::uint64_t sum = 0;
-  for (offset += share_begin(bytes, part, parts); offset < end; offset += slice.size()) {
-    slice.resize(std::min<std::uint64_t>(end - offset, 256 * kKiB));
-    file.read(offset, slice);
-    sum += checksum_at(offset, slice);
-  }
+  file.read_slices(
+      offset + share_begin(bytes, part, parts), offset + share_begin(bytes, part + 1, parts),
+      [&](std::uint64_t at, std::span<const std::byte> slice) { sum += checksum_at(at, slice); });
   return sum;
 }
 

@@ -7,6 +7,7 @@
 #include <array>
 #include <atomic>
 #include <cerrno>
+#include <cstdint>
 #include <cstring>
 
 #include "graphbsp/core/error.hpp"
@@ -28,16 +29,21 @@ Claim::Claim(std::filesystem::path path, const std::string& purpose)
     : path_(std::move(path)),
       descriptor_(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666)) {
   if (descriptor_ < 0) throw bad_input("cannot write {}: {}", purpose, std::strerror(errno));
-  struct flock whole {};
-  whole.l_type = F_WRLCK;
+  // One byte far past the end, as on SMB a lock also keeps this run's other ranks from writing.
+  struct flock lock {};
+  lock.l_type = F_WRLCK;
+  lock.l_start = INT64_MAX / 2;
+  lock.l_len = 1;
   // Any other failure means a file system without locks, which is no reason to stop.
-  const bool locked = fcntl(descriptor_, F_OFD_SETLK, &whole) != 0 && errno == EAGAIN;
+  const bool locked = fcntl(descriptor_, F_OFD_SETLK, &lock) != 0 && errno == EAGAIN;
   struct stat opened {};
   struct stat named {};
   if (locked || fstat(descriptor_, &opened) != 0 || stat(path_.c_str(), &named) != 0 ||
       opened.st_ino != named.st_ino || ftruncate(descriptor_, 0) != 0) {
     close(descriptor_);
-    throw bad_input("another run is writing {}", purpose);
+    // On NFS 3 the lock of a dead node stays until that node is back.
+    throw bad_input("another run is writing {}; if its node has died, remove {}", purpose,
+                    path_.string());
   }
   replace_held(nullptr, path_.c_str());
 }

@@ -4,11 +4,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
 #include <utility>
 
+#include "graphbsp/core/buffer.hpp"
 #include "graphbsp/core/error.hpp"
 
 namespace graphbsp {
@@ -29,8 +31,8 @@ Error cannot(const char* action, const std::string& name) {
 
 File::File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
 
-File::File(const std::filesystem::path& path, Mode mode)
-    : File(open(path.c_str(), flags_for(mode) | O_CLOEXEC, 0666), path.string()) {
+File::File(const std::filesystem::path& path, Mode mode, std::string name)
+    : File(open(path.c_str(), flags_for(mode) | O_CLOEXEC, 0666), std::move(name)) {
   if (descriptor_ >= 0) return;
   if (mode == Mode::kRead) throw bad_input("cannot open {}: {}", name_, std::strerror(errno));
   throw cannot("write", name_);
@@ -77,6 +79,17 @@ void File::read(std::uint64_t offset, std::span<std::byte> into) const {
   }
 }
 
+void File::read_slices(
+    std::uint64_t begin, std::uint64_t end,
+    const std::function<void(std::uint64_t, std::span<const std::byte>)>& visit) const {
+  Buffer<std::byte> slice;
+  for (std::uint64_t offset = begin; offset < end; offset += slice.size()) {
+    slice.resize(std::min<std::uint64_t>(end - offset, 256 * kKiB));
+    read(offset, slice);
+    visit(offset, slice);
+  }
+}
+
 void File::write(std::uint64_t offset, std::span<const std::byte> bytes) const {
   while (!bytes.empty()) {
     const ssize_t put = pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
@@ -90,6 +103,23 @@ void File::write(std::uint64_t offset, std::span<const std::byte> bytes) const {
 void File::sync() const {
   if (fsync(descriptor_) != 0) throw cannot("write", name_);
 }
+
+// Not posix_fallocate: where the file system lacks the call, that touches every block instead, and
+// can write zeros over what another node has just written.
+void File::reserve(std::uint64_t bytes) const {
+  int status = 0;
+  do {
+    status = fallocate(descriptor_, 0, 0, static_cast<off_t>(bytes));
+  } while (status != 0 && errno == EINTR);
+  if (status != 0 && (errno == EOPNOTSUPP || errno == ENOSYS)) {
+    status = size() < bytes ? ftruncate(descriptor_, static_cast<off_t>(bytes)) : 0;
+  }
+  if (status == 0) return;
+  const int error = errno;
+  throw failure("cannot write {} to {}: {}", format_bytes(bytes), name_, std::strerror(error));
+}
+
+void File::forget() const { posix_fadvise(descriptor_, 0, 0, POSIX_FADV_DONTNEED); }
 
 void File::read_ahead(std::uint64_t offset, std::uint64_t bytes) const {
   if (bytes > 0) posix_fadvise(descriptor_, offset, bytes, POSIX_FADV_WILLNEED);

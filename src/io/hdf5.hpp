@@ -7,11 +7,15 @@
 #include <filesystem>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "graphbsp/io/attributes.hpp"
 
 namespace graphbsp::hdf5 {
+
+/// How a file begins.
+inline constexpr std::string_view kSignature = "\211HDF\r\n\032\n";
 
 /// Little-endian in the file. kText is UTF-8, padded with zeros to a fixed width.
 enum class Type { kUint8, kUint32, kUint64, kInt64, kFloat32, kFloat64, kText };
@@ -61,6 +65,9 @@ class Reader {
   template <class T>
   std::vector<T> read(const std::string& dataset, std::uint64_t first_row = 0,
                       std::uint64_t max_rows = UINT64_MAX) const;
+  /// Whole rows as they are stored. Strings that vary in length each end in a NUL.
+  std::string read_bytes(const std::string& dataset, std::uint64_t first_row,
+                         std::uint64_t max_rows) const;
 
  private:
   std::string name_;

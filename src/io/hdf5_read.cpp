@@ -54,6 +54,39 @@ Attribute read_attribute(const Check& check, hid_t attribute) {
   return read_values<std::int64_t>(type, 1, fetch)[0];
 }
 
+/// Some whole rows of a dataset.
+class Rows {
+ public:
+  Rows(const Check& check, hid_t file, const std::string& dataset,
+       std::span<const std::uint64_t> shape, std::uint64_t first_row, std::uint64_t max_rows)
+      : check_(check),
+        dataset_(check.own(H5Dopen2(file, dataset.c_str(), H5P_DEFAULT))),
+        start_(shape.size()),
+        sizes_(shape.begin(), shape.end()) {
+    start_[0] = std::min(first_row, shape[0]);
+    sizes_[0] = std::min<std::uint64_t>(max_rows, shape[0] - start_[0]);
+  }
+
+  Handle type() const { return check_.own(H5Dget_type(dataset_)); }
+  std::size_t values() const { return H5Sget_simple_extent_npoints(wanted()); }
+  void read(hid_t as, void* into) const {
+    const Handle space = check_.own(H5Dget_space(dataset_));
+    check_(
+        H5Sselect_hyperslab(space, H5S_SELECT_SET, start_.data(), nullptr, sizes_.data(), nullptr));
+    check_(H5Dread(dataset_, as, wanted(), space, H5P_DEFAULT, into));
+  }
+
+ private:
+  Handle wanted() const {
+    return check_.own(H5Screate_simple(static_cast<int>(sizes_.size()), sizes_.data(), nullptr));
+  }
+
+  const Check& check_;
+  Handle dataset_;
+  std::vector<hsize_t> start_;
+  std::vector<hsize_t> sizes_;
+};
+
 template <class Info>
 herr_t collect_name(hid_t /*place*/, const char* name, const Info* /*info*/, void* names) {
   static_cast<std::vector<std::string>*>(names)->emplace_back(name);
@@ -65,9 +98,9 @@ herr_t collect_name(hid_t /*place*/, const char* name, const Info* /*info*/, voi
 bool is_hdf5(const std::filesystem::path& path) {
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(path, ignored)) return false;
-  std::string signature(8, '\0');
+  std::string signature(kSignature.size(), '\0');
   std::ifstream(path).read(signature.data(), std::ssize(signature));
-  return signature == "\211HDF\r\n\032\n";
+  return signature == kSignature;
 }
 
 Reader::Reader(const std::filesystem::path& path) : name_(path.string()) {
@@ -134,20 +167,26 @@ std::vector<T> Reader::read(const std::string& dataset, std::uint64_t first_row,
                             std::uint64_t max_rows) const {
   const std::vector<std::uint64_t> shape = describe(dataset).shape;
   const Check check = reading(name_, dataset);
-  std::vector<hsize_t> start(shape.size());
-  std::vector<hsize_t> sizes(shape.begin(), shape.end());
-  start[0] = std::min(first_row, shape[0]);
-  sizes[0] = std::min<std::uint64_t>(max_rows, shape[0] - start[0]);
-  const Handle wanted =
-      check.own(H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
-  const Handle opened = check.own(H5Dopen2(file_, dataset.c_str(), H5P_DEFAULT));
-  const Handle space = check.own(H5Dget_space(opened));
-  return read_values<T>(check.own(H5Dget_type(opened)), H5Sget_simple_extent_npoints(wanted),
-                        [&](hid_t as, void* into) {
-                          check(H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr,
-                                                    sizes.data(), nullptr));
-                          check(H5Dread(opened, as, wanted, space, H5P_DEFAULT, into));
-                        });
+  const Rows rows(check, file_, dataset, shape, first_row, max_rows);
+  return read_values<T>(rows.type(), rows.values(),
+                        [&](hid_t as, void* into) { rows.read(as, into); });
+}
+
+std::string Reader::read_bytes(const std::string& dataset, std::uint64_t first_row,
+                               std::uint64_t max_rows) const {
+  const Dataset found = describe(dataset);
+  std::string bytes;
+  if (found.type == Type::kText && found.text_width == 0) {
+    for (const std::string& text : read<std::string>(dataset, first_row, max_rows)) {
+      bytes.append(text).push_back('\0');
+    }
+    return bytes;
+  }
+  const Check check = reading(name_, dataset);
+  const Rows rows(check, file_, dataset, found.shape, first_row, max_rows);
+  bytes.resize(rows.values() * H5Tget_size(rows.type()));
+  if (!bytes.empty()) rows.read(rows.type(), bytes.data());
+  return bytes;
 }
 
 using Row = std::uint64_t;

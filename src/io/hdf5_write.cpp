@@ -1,5 +1,4 @@
-#include <fcntl.h>
-
+// HDF5 cannot recover from a write that fails, so each function first reserves the space for it.
 #include <bit>
 #include <cstring>
 
@@ -15,14 +14,6 @@ static_assert(std::endian::native == std::endian::little, "datasets are written 
 
 constexpr std::size_t kPage = 4 * kKiB;
 constexpr std::size_t kHeaderBytesPerDataset = kKiB;
-
-/// HDF5 cannot recover from a write that fails, so it only ever writes into reserved space.
-void reserve(const File& file, std::uint64_t bytes) {
-  const int error = posix_fallocate(file.descriptor(), 0, static_cast<off_t>(bytes));
-  if (error == 0) return;
-  throw failure("cannot write {} to {}: {}", format_bytes(bytes), file.name(),
-                std::strerror(error));
-}
 
 Handle space_of(std::span<const std::uint64_t> shape) {
   const std::vector<hsize_t> sizes(shape.begin(), shape.end());
@@ -59,7 +50,7 @@ std::uint64_t Dataset::row_bytes() const {
 void lay_out(const std::filesystem::path& path, std::span<Dataset> datasets) {
   const std::size_t header_bytes = kPage + datasets.size() * kHeaderBytesPerDataset;
   const File on_disk(path, File::Mode::kCreate);
-  reserve(on_disk, 2 * header_bytes);
+  on_disk.reserve(2 * header_bytes);
 
   const Check check(failure("cannot lay out {}", path.string()));
   const Handle access = file_access();
@@ -73,7 +64,7 @@ void lay_out(const std::filesystem::path& path, std::span<Dataset> datasets) {
   // Closing sets the file's length, which must not fail either.
   std::uint64_t total_bytes = header_bytes;
   for (const Dataset& dataset : datasets) total_bytes += dataset.bytes();
-  reserve(on_disk, total_bytes);
+  on_disk.reserve(total_bytes);
 
   // The root group would otherwise carry the time, and equal graphs would not be equal files.
   const Handle root = check.own(H5Pcreate(H5P_FILE_CREATE));
@@ -88,7 +79,7 @@ void lay_out(const std::filesystem::path& path, std::span<Dataset> datasets) {
     dataset.offset = dataset.bytes() == 0 ? 0 : H5Dget_offset(made);
   }
   check(H5Fclose(file.release()));
-  reserve(on_disk, on_disk.size());
+  on_disk.reserve(on_disk.size());
 }
 
 void add_texts(const std::filesystem::path& path, const std::string& dataset,
@@ -98,7 +89,7 @@ void add_texts(const std::filesystem::path& path, const std::string& dataset,
   std::uint64_t room = kMiB + (first_row == 0 ? all_rows * kBytesPerText : 0);
   for (const char* text : texts) room += 2 * (std::strlen(text) + kBytesPerText);
   const File on_disk(path, File::Mode::kUpdate);
-  reserve(on_disk, on_disk.size() + room);
+  on_disk.reserve(on_disk.size() + room);
 
   const Check check(failure("cannot write {} to {}", dataset, path.string()));
   Handle file = check.own(H5Fopen(path.c_str(), H5F_ACC_RDWR, file_access()));
@@ -122,7 +113,7 @@ void add_attributes(const std::filesystem::path& path, const Attributes& attribu
   const File on_disk(path, File::Mode::kUpdate);
   std::uint64_t room = 16 * kPage;
   for (const auto& [name, value] : attributes) room += kKiB + 8 * to_text(value).size();
-  reserve(on_disk, on_disk.size() + room);
+  on_disk.reserve(on_disk.size() + room);
 
   const Check check(failure("cannot write the attributes of {}", path.string()));
   Handle file = check.own(H5Fopen(path.c_str(), H5F_ACC_RDWR, file_access()));

@@ -10,7 +10,7 @@
 
 namespace graphbsp {
 
-/// Of `bytes` as they lie from `offset` on. Part of the checkpoint format.
+/// Of `bytes` as they lie from `offset` on. Part of the formats of checkpoints and results.
 std::uint64_t checksum_at(std::uint64_t offset, std::span<const std::byte> bytes);
 
 /// Of the `part`th of `parts` even shares of a stretch of the file.

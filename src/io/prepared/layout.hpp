@@ -91,6 +91,8 @@ struct Header {
 
 /// Checks all that it reads.
 Header read_header(const std::string& path);
+/// Reads the whole file, on one process, and checks all of it.
+void verify(const std::string& path);
 Error damaged(const std::string& file, const std::string& dataset);
 
 std::uint64_t checksum(std::span<const std::byte> bytes, std::uint64_t seed = 0);

@@ -2,6 +2,7 @@
 
 #include "graphbsp/comm/exchange.hpp"
 #include "graphbsp/io/prepared_graph.hpp"
+#include "src/comm/shared_file.hpp"
 #include "src/io/prepared/layout.hpp"
 #include "src/io/result/result_file.hpp"
 
@@ -85,7 +86,7 @@ class Writer {
     for (std::size_t section = 0; section < kSections; ++section)
       offsets_[section] = datasets[section].offset;
 
-    file_.emplace(path, File::Mode::kUpdate);
+    file_.emplace(comm_, path, path.string());
     if (comm_.is_root()) {
       write_whole(kFacts, std::as_bytes(std::span(&facts, 1)));
       write_whole(kNotes, std::as_bytes(notes.text()));
@@ -105,7 +106,6 @@ class Writer {
     comm_.sum_each(checksums_);
     if (comm_.is_root()) file_->write(offsets_[kChecksums], std::as_bytes(std::span(checksums_)));
     file_->sync();
-    comm_.barrier();
     if (comm_.is_root()) {
       hdf5::add_attributes(path, {{"job", std::string("partition")}, {"format_version", kVersion}});
     }
@@ -167,7 +167,7 @@ class Writer {
   std::vector<std::uint64_t> edge_bounds_;
   std::array<std::uint64_t, kSections> offsets_{};
   Checksums checksums_{};
-  std::optional<File> file_;
+  std::optional<SharedFile> file_;
 };
 
 }  // namespace

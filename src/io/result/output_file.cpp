@@ -34,9 +34,13 @@ void check_stream(const Destination& destination) {
 bool OutputFile::check(Communicator& comm, const Destination& destination) {
   // To open and close a named pipe would end its reader.
   const bool stream = comm.any(comm.is_root() && is_stream(destination.path));
-  if (!stream) const OutputFile trial(comm, destination);
-  if (stream && comm.is_root()) check_stream(destination);
-  return stream;
+  if (stream) {
+    if (comm.is_root()) check_stream(destination);
+    return true;
+  }
+  const OutputFile trial(comm, destination);
+  require_shared(comm, trial.working_, destination.path.string());
+  return false;
 }
 
 OutputFile::OutputFile(Communicator& comm, const Destination& destination)
@@ -54,11 +58,7 @@ OutputFile::OutputFile(Communicator& comm, const Destination& destination)
   }
   if (comm.is_root()) claim_temporary();
   working_ = comm.broadcast(temporary_ ? temporary_->path().string() : "");
-  if (!fs::exists(working_)) {
-    throw bad_input("rank {} cannot see {}: put the output on a file system that all nodes share",
-                    comm.rank(), path.string());
-  }
-  file_.emplace(working_, File::Mode::kUpdate);
+  file_.emplace(comm, working_, path.string());
   comm.barrier();
 }
 
@@ -87,20 +87,15 @@ void OutputFile::claim_temporary() {
 
 void OutputFile::work_in(const fs::path& path) {
   if (streaming_) throw bad_input("rows that go to a stream cannot be kept in a checkpoint");
-  if (comm_.is_root() && !fs::exists(path)) file_.emplace(path, File::Mode::kCreate);
-  comm_.barrier();
-  file_.emplace(path, File::Mode::kUpdate);
+  if (comm_.is_root() && !fs::exists(path)) const File made(path, File::Mode::kCreate);
+  file_.emplace(comm_, path, path.string());
   working_ = path;
   checksummed_ = true;
 }
 
 void OutputFile::write(std::uint64_t offset, std::span<const std::byte> bytes) {
   if (bytes.empty()) return;
-  try {
-    file_->write(offset, bytes);
-  } catch (const Error&) {
-    throw failure("cannot write {}: {}", destination_.path.string(), std::strerror(errno));
-  }
+  file_->write(offset, bytes);
   if (checksummed_) checksum_ += checksum_at(offset, bytes);
   write_behind({offset, bytes.size()});
 }
@@ -111,7 +106,7 @@ void OutputFile::write_behind(Extent written) {
   constexpr std::uint64_t kWorthStarting = 64 << 10;
   constexpr std::uint64_t kCachedBytes = 128 << 20;
   if (written.bytes < kWorthStarting) return;
-  const int descriptor = file_->descriptor();
+  const int descriptor = file().descriptor();
   sync_file_range(descriptor, written.offset, written.bytes, SYNC_FILE_RANGE_WRITE);
   cached_.push_back(written);
   for (cached_bytes_ += written.bytes; cached_bytes_ > kCachedBytes; cached_.pop_front()) {
@@ -129,9 +124,14 @@ void OutputFile::write_next(std::span<const std::byte> bytes) {
   }
 }
 
+void OutputFile::flush() {
+  if (!streaming_) file_->flush();
+}
+
+void OutputFile::sync() { streaming_ ? comm_.barrier() : file_->sync(); }
+
 void OutputFile::commit(const std::function<void()>& complete) {
-  if (!streaming_) file_->sync();
-  comm_.barrier();
+  sync();
   if (comm_.is_root() && !streaming_) {
     if (complete) complete();
     publish();
@@ -147,8 +147,12 @@ void OutputFile::publish() {
     fs::permissions(working_, fs::status(temporary_->path()).permissions(), ignored);
     if (rename(working_.c_str(), target.c_str()) == 0) return;
     // The checkpoint folder is on another file system.
-    fs::copy_file(working_, temporary_->path(), fs::copy_options::overwrite_existing);
-    File(temporary_->path(), File::Mode::kUpdate).sync();
+    const File rows(working_, File::Mode::kRead);
+    const File copy(temporary_->path(), File::Mode::kUpdate, destination_.path.string());
+    rows.read_slices(0, rows.size(), [&](std::uint64_t offset, std::span<const std::byte> slice) {
+      copy.write(offset, slice);
+    });
+    copy.sync();
   }
   temporary_->rename_to(target);
 }

@@ -13,10 +13,11 @@
 #include "graphbsp/core/claim.hpp"
 #include "graphbsp/core/file.hpp"
 #include "graphbsp/io/destination.hpp"
+#include "src/comm/shared_file.hpp"
 
 namespace graphbsp {
 
-/// All but `write` is collective.
+/// All but `write`, `write_next` and `take_checksum` is collective.
 class OutputFile {
  public:
   /// Throws what the constructor would, and leaves no trace. Returns whether it is a stream.
@@ -32,7 +33,7 @@ class OutputFile {
   bool streaming() const { return streaming_; }
   /// Where the bytes are until `commit`.
   const std::filesystem::path& working_path() const { return working_; }
-  const File& file() const { return *file_; }
+  const File& file() const { return file_->file(); }
 
   /// Works in `path` instead, which outlives a failed run, and keeps a checksum of what is written.
   void work_in(const std::filesystem::path& path);
@@ -40,6 +41,10 @@ class OutputFile {
   std::uint64_t take_checksum() { return std::exchange(checksum_, 0); }
 
   void write(std::uint64_t offset, std::span<const std::byte> bytes);
+  /// After each round of writes, so that what they left waiting stays small.
+  void flush();
+  /// All that was written is then on the disk.
+  void sync();
   /// For rank 0 of a stream.
   void write_next(std::span<const std::byte> bytes);
 
@@ -61,7 +66,7 @@ class OutputFile {
   bool streaming_ = false;
   std::optional<Claim> temporary_;  // on rank 0
   std::filesystem::path working_;
-  std::optional<File> file_;
+  std::optional<SharedFile> file_;
   int stream_ = -1;
   std::deque<Extent> cached_;
   std::uint64_t cached_bytes_ = 0;

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "graphbsp/comm/exchange.hpp"
+#include "graphbsp/core/checksum.hpp"
+
 namespace graphbsp {
 namespace {
 
@@ -45,6 +48,7 @@ void ResultFile::declare(std::vector<hdf5::Dataset> datasets, const NameList* se
     if (!ragged_names_) datasets_.push_back(text_dataset("names", names->size(), names->longest()));
     if (names->bipartite()) datasets_.push_back({"side", hdf5::Type::kUint8, {names->size()}});
   }
+  checksums_.assign(datasets_.size(), 0);
 }
 
 // A layout is the datasets' offsets, the file's size, and the bytes that HDF5 itself wrote.
@@ -66,6 +70,7 @@ std::string ResultFile::lay_out() {
     layout.assign(reinterpret_cast<const char*>(numbers.data()), std::span(numbers).size_bytes());
     layout.resize(layout.size() + header_bytes);
     file_.file().read(0, std::as_writable_bytes(std::span(layout).last(header_bytes)));
+    file_.file().forget();  // the system has read ahead, into the other ranks' pages
   }
   return graph_.comm().broadcast(layout);
 }
@@ -74,6 +79,10 @@ std::uint64_t ResultFile::offset_in(const std::string& layout, std::size_t datas
   std::uint64_t offset = 0;
   layout.copy(reinterpret_cast<char*>(&offset), sizeof(offset), dataset * sizeof(offset));
   return offset;
+}
+
+std::size_t ResultFile::datasets_in(const std::string& layout) {
+  return layout.empty() ? 0 : layout.find(hdf5::kSignature) / sizeof(std::uint64_t) - 1;
 }
 
 void ResultFile::adopt_layout(const std::string& layout) {
@@ -86,6 +95,13 @@ void ResultFile::adopt_layout(const std::string& layout) {
     file_.file().write(0, std::as_bytes(std::span(layout).subspan(numbers)));
   }
   graph_.comm().barrier();
+}
+
+void ResultFile::write_rows(std::size_t dataset, std::uint64_t first_row,
+                            std::span<const std::byte> bytes) {
+  const std::uint64_t offset = first_row * datasets_[dataset].row_bytes();
+  checksums_[dataset] += checksum_at(offset, bytes);
+  file_.write(datasets_[dataset].offset + offset, bytes);
 }
 
 void ResultFile::write_texts(std::size_t dataset, std::uint64_t first_row, const NameList& texts) {
@@ -118,25 +134,42 @@ void ResultFile::write_dictionaries() {
   write_rows(dataset, names->first_in_run(), std::as_bytes(sides.span()));
 }
 
-void ResultFile::write_ragged_names() {
-  const Names& names = *graph_.names();
-  for (int turn = 0; turn < graph_.comm().size(); ++turn) {
-    graph_.comm().barrier();
-    if (turn != graph_.comm().rank()) continue;
-    for (std::size_t first = 0; first < names.run().size(); first += hdf5::kTextsPerCall) {
-      Buffer<const char*> texts(std::min(hdf5::kTextsPerCall, names.run().size() - first));
-      for (std::size_t i = 0; i < texts.size(); ++i) texts[i] = names.run()[first + i].data();
-      hdf5::add_texts(file_.working_path(), "names", names.size(), names.first_in_run() + first,
-                      texts);
+// Rank 0 writes them all, because HDF5 reads the file as it adds to it, and another node's cache
+// may be out of date.
+std::uint64_t ResultFile::write_ragged_names() {
+  Communicator& comm = graph_.comm();
+  const NameList& run = graph_.names()->run();
+  const std::vector<std::uint64_t> counts = comm.all_gather(run.size());
+  std::uint64_t rows = 0;
+  std::uint64_t bytes = 0;
+  std::uint64_t checksum = 0;
+  for (int sender = 0; sender < comm.size(); ++sender) {
+    for (std::size_t first = 0; first < counts[sender]; first += hdf5::kTextsPerCall) {
+      const std::size_t end = std::min(first + hdf5::kTextsPerCall, counts[sender]);
+      const auto mine = sender == comm.rank() ? run.text(first, end) : std::span<const char>();
+      const NameList names(gather<char>(comm, mine).records);
+      if (!comm.is_root()) continue;
+      Buffer<const char*> texts(names.size());
+      for (std::size_t i = 0; i < texts.size(); ++i) texts[i] = names[i].data();
+      checksum += checksum_at(bytes, std::as_bytes(names.text()));
+      hdf5::add_texts(file_.working_path(), "names", graph_.names()->size(), rows, texts);
+      rows += names.size();
+      bytes += names.text().size();
     }
   }
+  return checksum;
 }
 
 void ResultFile::commit(const std::function<Attributes()>& attributes) {
   write_dictionaries();
-  if (!file_.streaming()) file_.file().sync();  // before the times are taken
-  if (ragged_names_) write_ragged_names();
+  file_.sync();  // before the times are taken
+  const std::uint64_t of_ragged_names = ragged_names_ ? write_ragged_names() : 0;
   Attributes all = attributes();
+  graph_.comm().sum_each(checksums_);
+  for (std::size_t i = 0; i < datasets_.size(); ++i) {
+    all[checksum_attribute(datasets_[i].name)] = checksums_[i];
+  }
+  if (ragged_names_) all[checksum_attribute("names")] = of_ragged_names;
   all["format_version"] = kResultFormatVersion;
   file_.commit([&] {
     if (format_ == ResultFormat::kHdf5) hdf5::add_attributes(file_.working_path(), all);

@@ -18,13 +18,17 @@ namespace graphbsp {
 
 inline constexpr std::int64_t kResultFormatVersion = 1;
 
+/// The root attribute that holds `checksum_at(0, ...)` of a dataset's bytes. Those of strings that
+/// vary in length are the strings, each followed by a NUL.
+inline std::string checksum_attribute(const std::string& dataset) { return "checksum_" + dataset; }
+
 /// Collective: lays out `datasets` in the file, and tells every rank their offsets.
 void lay_out_together(Communicator& comm, const std::filesystem::path& path,
                       std::span<hdf5::Dataset> datasets);
 
 class ResultFile {
  public:
-  /// Collective, as is all but `write_rows`.
+  /// Collective, as is all but `write_rows` and `add_checksum`.
   ResultFile(const Graph& graph, const Destination& destination)
       : graph_(graph), format_(destination.format), file_(graph.comm(), destination) {}
 
@@ -41,9 +45,13 @@ class ResultFile {
   /// Takes up a file that an earlier run laid out, undoing any attributes that it began to add.
   void adopt_layout(const std::string& layout);
   static std::uint64_t offset_in(const std::string& layout, std::size_t dataset);
+  static std::size_t datasets_in(const std::string& layout);
 
-  void write_rows(std::size_t dataset, std::uint64_t first_row, std::span<const std::byte> bytes) {
-    file_.write(datasets_[dataset].offset + first_row * datasets_[dataset].row_bytes(), bytes);
+  /// Rows must be written once each, as their checksums add up.
+  void write_rows(std::size_t dataset, std::uint64_t first_row, std::span<const std::byte> bytes);
+  /// Counts in this rank's part of the checksum of rows that an earlier run wrote.
+  void add_checksum(std::size_t dataset, std::uint64_t checksum) {
+    checksums_[dataset] += checksum;
   }
   /// Adds names and sides, then the attributes, which `attributes` gives on every rank.
   void commit(const std::function<Attributes()>& attributes);
@@ -51,13 +59,15 @@ class ResultFile {
  private:
   void write_texts(std::size_t dataset, std::uint64_t first_row, const NameList& texts);
   void write_dictionaries();
-  void write_ragged_names();
+  /// Returns their checksum, on rank 0.
+  std::uint64_t write_ragged_names();
 
   const Graph& graph_;
   ResultFormat format_;
   OutputFile file_;
   TextOutput text_{file_};
   std::vector<hdf5::Dataset> datasets_;
+  std::vector<std::uint64_t> checksums_;  // by dataset, of this rank's rows
   std::size_t first_dictionary_ = 0;
   const NameList* set_names_ = nullptr;
   bool ragged_names_ = false;

@@ -5,6 +5,7 @@
 #include "graphbsp/core/checksum.hpp"
 #include "graphbsp/core/clock.hpp"
 #include "graphbsp/core/error.hpp"
+#include "graphbsp/core/parallel.hpp"
 
 namespace graphbsp {
 namespace {
@@ -30,31 +31,51 @@ std::uint64_t RowTable::place(std::uint64_t my_rows) {
   return first;
 }
 
+void RowTable::start() {
+  declare_as_in({});
+  layout_ = result_.lay_out();
+}
+
 RowTable::Mark RowTable::secure() {
-  result_.file().file().sync();
+  result_.file().sync();
   mark_.text_bytes = result_.text().size();
   mark_.checksum += result_.graph().comm().sum(result_.file().take_checksum());
   return mark_;
 }
 
+// The same pass gives the saved rows' part of the result's checksums.
 bool RowTable::holds(const Mark& mark, const std::string& layout) {
   Communicator& comm = result_.graph().comm();
   const File& file = result_.file().file();
-  std::uint64_t checksum = 0;
-  bool cut_short = false;
-  const auto check = [&](std::uint64_t offset, std::uint64_t bytes) {
+  std::uint64_t of_file = 0;
+  bool cut_short = ResultFile::datasets_in(layout) != result_.datasets().size();
+  const auto read_share = [&](std::uint64_t offset, std::uint64_t bytes) {
+    std::uint64_t of_dataset = 0;
     cut_short |= offset + bytes > file.size();
-    if (!cut_short) checksum += checksum_share(file, offset, bytes, comm.rank(), comm.size());
+    if (cut_short) return of_dataset;
+    file.read_slices(offset + share_begin(bytes, comm.rank(), comm.size()),
+                     offset + share_begin(bytes, comm.rank() + 1, comm.size()),
+                     [&](std::uint64_t at, std::span<const std::byte> slice) {
+                       of_file += checksum_at(at, slice);
+                       of_dataset += checksum_at(at - offset, slice);
+                     });
+    return of_dataset;
   };
-  check(0, mark.text_bytes);
-  for (std::size_t i = 0; i < std::min(row_datasets_, result_.datasets().size()); ++i) {
-    check(ResultFile::offset_in(layout, i), mark.rows * result_.datasets()[i].row_bytes());
+  read_share(0, mark.text_bytes);
+  std::vector<std::uint64_t> of_datasets(std::min(row_datasets_, result_.datasets().size()));
+  for (std::size_t i = 0; i < of_datasets.size() && !cut_short; ++i) {
+    of_datasets[i] =
+        read_share(ResultFile::offset_in(layout, i), mark.rows * result_.datasets()[i].row_bytes());
   }
-  const Votes total = comm.vote({.sum = {checksum, cut_short ? 1U : 0U}});
-  return total.sum[0] == mark.checksum && total.sum[1] == 0;
+  file.forget();  // the system has read ahead, into rows that other nodes will write
+  const Votes total = comm.vote({.sum = {of_file, cut_short ? 1U : 0U}});
+  if (total.sum[0] != mark.checksum || total.sum[1] > 0) return false;
+  for (std::size_t i = 0; i < of_datasets.size(); ++i) result_.add_checksum(i, of_datasets[i]);
+  return true;
 }
 
 bool RowTable::resume(const Mark& mark, const std::string& layout) {
+  declare_as_in(layout);
   if (!holds(mark, layout)) return false;
   mark_ = mark;
   layout_ = layout;
@@ -64,15 +85,33 @@ bool RowTable::resume(const Mark& mark, const std::string& layout) {
 }
 
 RankingTable::RankingTable(ResultFile& result, std::uint64_t begin, std::uint64_t end,
-                           std::uint64_t top, const NameList* set_names)
-    : RowTable(result, begin, end), top_(top), of_sets_(set_names != nullptr) {
+                           std::uint64_t top, const NameList* set_names, bool with_precision)
+    : RowTable(result, begin, end),
+      top_(top),
+      of_sets_(set_names != nullptr),
+      precision_asked_(with_precision && result.format() == ResultFormat::kHdf5) {
   if (result.format() == ResultFormat::kDrunkardMob) require_31_bit_ids(result.graph(), of_sets_);
   if (of_sets_) set_names_ = NameList(Buffer<char>(set_names->text()));
-  row_datasets_ = 3;
-  result.declare({{"source", hdf5::Type::kInt64, {end - begin}},
-                  {"vertex", hdf5::Type::kInt64, {end - begin, top}},
-                  {"score", hdf5::Type::kFloat32, {end - begin, top}}},
-                 of_sets_ ? &set_names_ : nullptr);
+  declare(precision_asked_);
+}
+
+void RankingTable::declare(bool with_precision) {
+  const std::uint64_t rows = end_row() - begin_row();
+  std::vector<hdf5::Dataset> datasets{{"source", hdf5::Type::kInt64, {rows}},
+                                      {"vertex", hdf5::Type::kInt64, {rows, top_}},
+                                      {"score", hdf5::Type::kFloat32, {rows, top_}}};
+  if (with_precision) datasets.push_back({"precision", hdf5::Type::kFloat32, {rows}});
+  with_precision_ = with_precision;
+  row_datasets_ = datasets.size();
+  result_.declare(std::move(datasets), of_sets_ ? &set_names_ : nullptr);
+}
+
+// Rows that release 0.1 saved have no precision, so their result is finished without one.
+void RankingTable::declare_as_in(const std::string& layout) {
+  if (!precision_asked_) return;
+  declare(true);
+  if (!layout.empty() && ResultFile::datasets_in(layout) < result_.datasets().size())
+    declare(false);
 }
 
 void RankingTable::append(const RankingRows& rows) {
@@ -82,11 +121,16 @@ void RankingTable::append(const RankingRows& rows) {
       (wants_counts() && rows.counts.size() != entries)) {
     throw failure("the job wrote rankings that are not {} entries long", top_);
   }
+  if (with_precision_ && rows.precision.size() != rows.sources.size()) {
+    throw failure("the job wrote rankings without a precision for each");
+  }
   const std::uint64_t first = place(rows.sources.size());
   if (result_.format() == ResultFormat::kHdf5) {
     result_.write_rows(0, first, std::as_bytes(rows.sources));
     result_.write_rows(1, first, std::as_bytes(rows.vertices));
     result_.write_rows(2, first, std::as_bytes(rows.scores));
+    if (with_precision_) result_.write_rows(3, first, std::as_bytes(rows.precision));
+    result_.file().flush();
     return;
   }
   wants_counts() ? pack_for_drunkardmob(rows) : print(rows);
@@ -146,6 +190,7 @@ void WalkTable::append(std::span<const VertexId> walks) {
   const std::uint64_t first_row = place(walks.size() / length_);
   if (result_.format() == ResultFormat::kHdf5) {
     result_.write_rows(0, first_row, std::as_bytes(walks));
+    result_.file().flush();
     return;
   }
   const auto print_slice = [&](std::size_t first, std::size_t count) {

@@ -24,7 +24,7 @@ class RowTable : public virtual RowWriter {
   std::uint64_t begin_row() const { return begin_; }
 
   /// These three are collective. One of the first two comes before any row.
-  void start() { layout_ = result_.lay_out(); }
+  void start();
   /// False, with nothing changed, unless the file still holds the rows up to `mark`.
   bool resume(const Mark& mark, const std::string& layout);
   /// Puts the rows so far on the disk.
@@ -37,6 +37,9 @@ class RowTable : public virtual RowWriter {
 
   /// Collective: counts every rank's rows in, and returns where this rank's begin in the file.
   std::uint64_t place(std::uint64_t my_rows);
+
+  /// Declares the datasets that a checkpoint's `layout` has, or if that is empty, a new result's.
+  virtual void declare_as_in(const std::string& /*layout*/) {}
 
   ResultFile& result_;
   std::size_t row_datasets_ = 0;
@@ -53,16 +56,21 @@ class RowTable : public virtual RowWriter {
 class RankingTable final : public RowTable, public RankingWriter {
  public:
   RankingTable(ResultFile& result, std::uint64_t begin, std::uint64_t end, std::uint64_t top,
-               const NameList* set_names);
+               const NameList* set_names, bool with_precision = false);
   bool wants_counts() const override { return result_.format() == ResultFormat::kDrunkardMob; }
+  bool wants_precision() const override { return with_precision_; }
   void append(const RankingRows& rows) override;
 
  private:
+  void declare(bool with_precision);
+  void declare_as_in(const std::string& layout) override;
   void print(const RankingRows& rows);
   void pack_for_drunkardmob(const RankingRows& rows);
 
   std::uint64_t top_;
   bool of_sets_;
+  bool precision_asked_;
+  bool with_precision_ = false;
   NameList set_names_;
 };
 

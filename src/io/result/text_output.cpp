@@ -60,6 +60,7 @@ void TextOutput::flush() {
       file_.write(offset, waiting_->view(piece, spare));
       offset += piece.bytes;
     }
+    file_.flush();
   }
   for (const Stash::Piece piece : pieces_) waiting_->drop(piece);
   pieces_.clear();

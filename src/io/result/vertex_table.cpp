@@ -152,7 +152,7 @@ void write_vertex_table(ResultFile& result, std::span<const Column> job_columns)
         result.write_rows(c, first_row, std::as_bytes(permuted<VertexId>(values, order).span()));
       }
     }
-    if (as_text) print_bucket(result, columns, sorted);
+    as_text ? print_bucket(result, columns, sorted) : result.file().flush();
   }
 }
 
