@@ -1,6 +1,7 @@
 // graphbsp show: a result as a table.
 #include "graphbsp/core/error.hpp"
 #include "graphbsp/io/prepared_graph.hpp"
+#include "src/cli/check.hpp"
 #include "src/cli/commands.hpp"
 #include "src/cli/table.hpp"
 #include "src/cli/views.hpp"
@@ -39,14 +40,15 @@ class Show : public Tool {
     options.add("--path-to", target_, "The route that sssp or bfs found to it").shown_as("ID");
     options.add("--stats", statistics_, "Times and traffic, by superstep and by rank");
     options.add("--attributes", attributes_, "The options and facts of the run");
+    options.add("--check", check_, "Read all of it, and verify its checksums");
   }
 
   int main(const Options& options, const std::function<void()>& parse) override {
     return serial_main([&] {
       parse();
       if (file_.empty()) throw bad_input("show needs a result file; see --help");
-      options.at_most_one({"--source", "--path-to", "--stats", "--attributes"});
-      options.at_most_one({"--top", "--path-to", "--attributes"});
+      options.at_most_one({"--source", "--path-to", "--stats", "--attributes", "--check"});
+      options.at_most_one({"--top", "--path-to", "--attributes", "--check"});
       const StoredResult result(file_);
       print(heading(result) + view(result, options));
     });
@@ -55,6 +57,7 @@ class Show : public Tool {
  private:
   std::string view(const StoredResult& result, const Options& options) const {
     constexpr std::uint64_t kStatisticsRows = 32;
+    if (check_) return check_whole(result);
     if (attributes_) return all_attributes(result);
     if (statistics_) {
       return view_statistics(result, options.given("--top") ? selection_.top : kStatisticsRows);
@@ -86,6 +89,7 @@ class Show : public Tool {
   std::string target_;
   bool statistics_ = false;
   bool attributes_ = false;
+  bool check_ = false;
 };
 
 }  // namespace
