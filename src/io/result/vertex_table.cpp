@@ -52,6 +52,28 @@ Words collect(const Graph& graph, const Column& column, std::span<const Buffer<V
   return std::move(inbox.records);
 }
 
+/// The rows of a column of floats for this rank's bucket, put in `order`.
+Buffer<float> collect_rows(const Graph& graph, const Column& column,
+                           std::span<const Buffer<Vertex>> by_rank,
+                           std::span<const std::uint32_t> order) {
+  std::vector<Buffer<float>> leaving;
+  std::vector<Parcel> parcels;
+  for (const Buffer<Vertex>& vertices : by_rank) {
+    const std::span<float> rows = leaving.emplace_back(vertices.size() * column.width).span();
+    column.fetch_rows(vertices, rows.data());
+    parcels.push_back({static_cast<int>(parcels.size()), std::as_bytes(rows)});
+  }
+  Inbox<float> inbox;
+  exchange_into(graph.comm(), parcels, inbox);
+  leaving.clear();
+  Buffer<float> sorted;
+  sorted.reserve(inbox.records.size());
+  for (const std::uint32_t row : order) {
+    sorted.append(inbox.records.span().subspan(row * column.width, column.width));
+  }
+  return sorted;
+}
+
 /// The positions of the distinct `ids` in rising order of id.
 Buffer<std::uint32_t> sorted_order(const Words& ids) {
   Buffer<std::uint32_t> order(ids.size());
@@ -77,8 +99,14 @@ Buffer<T> permuted(const Words& values, std::span<const std::uint32_t> order) {
   return result;
 }
 
+std::size_t row_floats(std::span<const Column> columns) {
+  std::size_t floats = 0;
+  for (const Column& column : columns) floats += column.width;
+  return floats;
+}
+
 void print_bucket(ResultFile& result, std::span<const Column> columns,
-                  std::span<const Buffer<VertexId>> values) {
+                  std::span<const Buffer<VertexId>> values, std::span<const Buffer<float>> rows) {
   const auto print_slice = [&](std::size_t first, std::size_t count) {
     std::vector<std::optional<Labels>> labels(columns.size());
     for (std::size_t c = 0; c < columns.size(); ++c) {
@@ -87,6 +115,10 @@ void print_bucket(ResultFile& result, std::span<const Column> columns,
     }
     result.text().add(count, [&](std::size_t i, Lines& lines) {
       for (std::size_t c = 0; c < columns.size(); ++c) {
+        if (const std::size_t width = columns[c].width; width > 0) {
+          for (const float x : rows[c].span().subspan((first + i) * width, width)) lines.number(x);
+          continue;
+        }
         const std::int64_t bits = raw(values[c][first + i]);
         if (labels[c]) {
           labels[c]->print(i, lines);
@@ -102,15 +134,19 @@ void print_bucket(ResultFile& result, std::span<const Column> columns,
       lines.end_line();
     });
   };
-  for_each_text_slice(result.graph(), values[0].size(), columns.size(), print_slice);
+  for_each_text_slice(result.graph(), values[0].size(), columns.size() + row_floats(columns),
+                      print_slice);
   result.text().flush();
 }
 
 /// Large enough to spread a round's visit to every shard, and small enough to stay in the cache.
-std::uint64_t bucket_vertices(const Graph& graph, std::size_t columns) {
-  const std::size_t bytes_per_vertex = 2 * (48 + 8 * columns);
-  return graph.comm().min(
-      std::clamp<std::uint64_t>(memory::available() / 2 / bytes_per_vertex, 1024, 1 << 18));
+std::uint64_t bucket_vertices(const Graph& graph, std::span<const Column> columns) {
+  constexpr std::uint64_t kMaxBucketFloats = 1 << 20;
+  const std::size_t floats = row_floats(columns);
+  const std::size_t bytes_per_vertex = 2 * (48 + 8 * columns.size() + 8 * floats);
+  const std::uint64_t vertices =
+      std::clamp<std::uint64_t>(memory::available() / 2 / bytes_per_vertex, 1024, 1 << 18);
+  return graph.comm().min(std::min(vertices, kMaxBucketFloats / (floats + 1) + 1));
 }
 
 }  // namespace
@@ -126,25 +162,32 @@ void write_vertex_table(ResultFile& result, std::span<const Column> job_columns)
   datasets.reserve(columns.size());
   for (const Column& column : columns) {
     datasets.push_back({column.name, stored_type(column.kind), {graph.facts().vertices}});
+    if (column.width > 0) datasets.back().shape.push_back(column.width);
   }
   result.declare(datasets);
   result.lay_out();
 
   std::uint64_t rows_written = 0;
   std::vector<Buffer<Vertex>> by_rank;
-  for (IdOrder rounds(graph, bucket_vertices(graph, columns.size())); !rounds.done();) {
+  for (IdOrder rounds(graph, bucket_vertices(graph, columns)); !rounds.done();) {
     rounds.next_round(by_rank);
     Buffer<std::uint32_t> order;
     std::uint64_t first_row = 0;
-    std::vector<Buffer<VertexId>> sorted;  // the bits of any 8-byte value
+    std::vector<Buffer<VertexId>> sorted(columns.size());  // the bits of any 8-byte value
+    std::vector<Buffer<float>> rows(columns.size());
     for (std::size_t c = 0; c < columns.size(); ++c) {
+      if (columns[c].width > 0) {
+        rows[c] = collect_rows(graph, columns[c], by_rank, order);
+        if (!as_text) result.write_rows(c, first_row, std::as_bytes(rows[c].span()));
+        continue;
+      }
       const Words values = collect(graph, columns[c], by_rank);
       if (c == 0) {
         order = sorted_order(values);
         first_row = comm.allot(order.size(), rows_written);
       }
       if (as_text) {
-        sorted.push_back(permuted<VertexId>(values, order));
+        sorted[c] = permuted<VertexId>(values, order);
       } else if (columns[c].kind == Kind::kFloat32) {
         result.write_rows(c, first_row,
                           std::as_bytes(permuted<std::uint32_t>(values, order).span()));
@@ -152,7 +195,11 @@ void write_vertex_table(ResultFile& result, std::span<const Column> job_columns)
         result.write_rows(c, first_row, std::as_bytes(permuted<VertexId>(values, order).span()));
       }
     }
+<<<<<<< ours
     as_text ? print_bucket(result, columns, sorted) : result.file().flush();
+=======
+    if (as_text) print_bucket(result, columns, sorted, rows);
+>>>>>>> theirs
   }
 }
 
