@@ -195,11 +195,7 @@ void write_vertex_table(ResultFile& result, std::span<const Column> job_columns)
         result.write_rows(c, first_row, std::as_bytes(permuted<VertexId>(values, order).span()));
       }
     }
-<<<<<<< ours
-    as_text ? print_bucket(result, columns, sorted) : result.file().flush();
-=======
-    if (as_text) print_bucket(result, columns, sorted, rows);
->>>>>>> theirs
+    as_text ? print_bucket(result, columns, sorted, rows) : result.file().flush();
   }
 }
 
