@@ -3,33 +3,22 @@
 #undef OMPI_SKIP_MPICXX  // Boost.MPI defines it again, with another value
 
 #include <algorithm>
-#include <boost/mpi/collectives/broadcast.hpp>
 #include <boost/mpi/communicator.hpp>
 #include <boost/mpi/environment.hpp>
-#include <boost/serialization/string.hpp>
 #include <new>
-#include <numeric>
 #include <optional>
+#include <utility>
 
 #include "graphbsp/core/clock.hpp"
 #include "graphbsp/core/error.hpp"
 #include "graphbsp/core/ids.hpp"
+#include "src/comm/roll_call.hpp"
 #include "src/comm/transfer.hpp"
 
 namespace graphbsp {
 namespace {
 
-struct Header {
-  std::uint64_t bytes;
-  std::uint32_t flags;
-  ExitStatus status;
-  Votes votes;
-};
-
-/// An error that every rank is already throwing.
-struct AgreedError : Error {
-  using Error::Error;
-};
+constexpr std::size_t kMaxBytesPerCall = kGiB;  // MPI's counts are ints
 
 // Not MPI_Comm_split_type, which crashes Open MPI 4.1 when Slurm's nodes share a host.
 std::vector<int> ranks_on_my_node(const boost::mpi::communicator& world) {
@@ -50,52 +39,37 @@ struct Communicator::State {
       : world(ranks, boost::mpi::comm_duplicate),
         node_ranks(ranks_on_my_node(world)),
         transfer(world, world.rank(), world.size()),
-        outgoing(world.size()),
-        incoming(world.size()),
+        roll_call(world, world.rank(), world.size()),
         bytes_from(world.size()) {
     // Each round waits for a handshake, which over a network costs more than a cache miss.
-    if (node_ranks.size() < outgoing.size()) transfer.set_round_bytes(4 * kMiB);
+    if (node_ranks.size() < bytes_from.size()) transfer.set_round_bytes(4 * kMiB);
   }
 
-  /// Swaps headers with every rank, and throws if any of them reports an error.
-  Votes swap_headers(std::span<const std::uint64_t> bytes_to, const Votes& votes,
-                     const Error* error = nullptr) {
-    const ExitStatus status = error != nullptr ? error->status() : ExitStatus::kDone;
-    for (std::size_t rank = 0; rank < outgoing.size(); ++rank) {
-      outgoing[rank] = {bytes_to.empty() ? 0 : bytes_to[rank], raised, status, votes};
-    }
-    raised = 0;
+  /// Begins a collective. Throws if a rank has failed, or is in another one.
+  RollCall::Answer begin(const Call& call, const Votes& votes = {}, bool sends = false,
+                         const Error* error = nullptr) {
     ++traffic.exchanges;
-    if (outgoing.size() == 1) {
-      incoming[0] = outgoing[0];
-    } else {
-      const double start = now();
-      check_mpi(MPI_Alltoall(outgoing.data(), sizeof(Header), MPI_BYTE, incoming.data(),
-                             sizeof(Header), MPI_BYTE, world));
-      traffic.seconds_waiting += now() - start;
-    }
+    const double start = bytes_from.size() > 1 ? now() : 0;
+    const RollCall::Answer all =
+        roll_call.hold(call, {votes, std::exchange(raised, 0), sends}, error);
+    if (bytes_from.size() > 1) traffic.seconds_waiting += now() - start;
+    carried |= all.flags;
+    return all;
+  }
 
-    Votes total;
-    for (std::size_t rank = 0; rank < incoming.size(); ++rank) {
-      const Header& header = incoming[rank];
-      if (header.status != ExitStatus::kDone) {
-        std::string message = error != nullptr ? error->what() : "";
-        boost::mpi::broadcast(world, message, static_cast<int>(rank));
-        throw AgreedError(header.status, message);
-      }
-      bytes_from[rank] = header.bytes;
-      carried |= header.flags;
-      for (std::size_t i = 0; i < total.sum.size(); ++i) total.sum[i] += header.votes.sum[i];
-      total.min = std::min(total.min, header.votes.min);
-    }
-    return total;
+  /// The rest of a collective, once the roll call has shown that all ranks are in it.
+  template <class Move>
+  void move_data(Move&& move) {
+    if (bytes_from.size() == 1) return;
+    const double start = now();
+    move();
+    traffic.seconds_exchanging += now() - start;
   }
 
   boost::mpi::communicator world;
   std::vector<int> node_ranks;
   Transfer transfer;
-  std::vector<Header> outgoing;
-  std::vector<Header> incoming;
+  RollCall roll_call;
   std::vector<std::uint64_t> bytes_from;
   std::uint32_t raised = 0;
   std::uint32_t carried = 0;
@@ -117,8 +91,9 @@ void Communicator::together(const std::function<void()>& work) {
   std::optional<Error> error;
   try {
     work();
-  } catch (const AgreedError&) {
-    throw;
+  } catch (const AgreedError& thrown) {
+    if (state_->roll_call.agreed_on(thrown)) throw;
+    error = thrown;  // only the ranks of another communicator know of it so far
   } catch (const Error& thrown) {
     error = thrown;
   } catch (const std::bad_alloc&) {
@@ -128,44 +103,112 @@ void Communicator::together(const std::function<void()>& work) {
   } catch (...) {
     error = failure("an unknown exception on rank {}", rank_);
   }
-  state_->swap_headers({}, {}, error ? &*error : nullptr);
+  state_->begin({Collective::kEnd}, {}, false, error ? &*error : nullptr);
 }
 
 Votes Communicator::exchange(std::span<const Parcel> parcels, std::size_t record_bytes,
-                             const Delivery& delivery, const Votes& votes) {
-  const Votes total = state_->swap_headers(state_->transfer.prepare(parcels, record_bytes), votes);
-  state_->transfer.run(parcels, state_->bytes_from, delivery, state_->traffic);
-  return total;
+                             const Delivery& delivery, const Votes& votes, CallSite site) {
+  State& state = *state_;
+  const std::span<const std::uint64_t> bytes_to = state.transfer.prepare(parcels, record_bytes);
+  const bool sends = std::ranges::any_of(
+      parcels, [&](const Parcel& parcel) { return parcel.rank != rank_ && !parcel.bytes.empty(); });
+  const RollCall::Answer all =
+      state.begin({Collective::kExchange, record_bytes, site}, votes, sends);
+  if (all.sends) {
+    state.move_data([&] {
+      check_mpi(MPI_Alltoall(bytes_to.data(), 1, MPI_UINT64_T, state.bytes_from.data(), 1,
+                             MPI_UINT64_T, state.world));
+    });
+  } else {
+    std::ranges::copy(bytes_to, state.bytes_from.begin());  // all zeros, but for this rank's own
+  }
+  state.transfer.run(parcels, state.bytes_from, delivery, state.traffic);
+  return all.votes;
 }
 
-Votes Communicator::vote(const Votes& votes) { return state_->swap_headers({}, votes); }
-
-void Communicator::sum_each(std::span<std::uint64_t> values) {
-  barrier();
-  if (size_ == 1) return;
-  const double start = now();
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()),
-                          MPI_UINT64_T, MPI_SUM, state_->world));
-  state_->traffic.seconds_exchanging += now() - start;
+Votes Communicator::vote(const Votes& votes, CallSite site) {
+  return state_->begin({Collective::kVote, 0, site}, votes).votes;
 }
 
-std::vector<std::uint64_t> Communicator::all_gather(std::uint64_t value) {
-  std::vector<std::uint64_t> values(size_);
-  vote({.min = value});
-  for (int rank = 0; rank < size_; ++rank) values[rank] = state_->incoming[rank].votes.min;
+void Communicator::barrier(CallSite site) { state_->begin({Collective::kBarrier, 0, site}); }
+
+std::uint64_t Communicator::sum(std::uint64_t value, CallSite site) {
+  return state_->begin({Collective::kSum, 0, site}, {.sum = {value}}).votes.sum[0];
+}
+
+std::uint64_t Communicator::min(std::uint64_t value, CallSite site) {
+  return state_->begin({Collective::kMin, 0, site}, {.min = value}).votes.min;
+}
+
+std::uint64_t Communicator::max(std::uint64_t value, CallSite site) {
+  return ~state_->begin({Collective::kMax, 0, site}, {.min = ~value}).votes.min;
+}
+
+bool Communicator::any(bool value, CallSite site) {
+  return state_->begin({Collective::kAny, 0, site}, {.sum = {value ? 1U : 0U}}).votes.sum[0] > 0;
+}
+
+void Communicator::sum_each(std::span<std::uint64_t> values, CallSite site) {
+  state_->begin({Collective::kSumEach, values.size(), site});
+  state_->move_data([&] {
+    check_mpi(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()),
+                            MPI_UINT64_T, MPI_SUM, state_->world));
+  });
+}
+
+std::vector<std::uint64_t> Communicator::all_gather(std::uint64_t value, CallSite site) {
+  std::vector<std::uint64_t> values(size_, value);
+  state_->begin({Collective::kAllGather, 0, site});
+  state_->move_data([&] {
+    check_mpi(
+        MPI_Allgather(&value, 1, MPI_UINT64_T, values.data(), 1, MPI_UINT64_T, state_->world));
+  });
   return values;
 }
 
-std::uint64_t Communicator::allot(std::uint64_t count, std::uint64_t& end) {
-  const std::vector<std::uint64_t> counts = all_gather(count);
-  const std::uint64_t begin = std::reduce(counts.begin(), counts.begin() + rank_, end);
-  end = std::reduce(counts.begin() + rank_, counts.end(), begin);
-  return begin;
+void Communicator::all_gather(std::span<const std::byte> mine,
+                              std::span<const std::size_t> first_from, std::byte* all,
+                              CallSite site) {
+  std::vector<int> counts(size_);
+  std::vector<int> starts(size_);
+  state_->begin({Collective::kAllGatherBytes, first_from.back(), site});
+  std::ranges::copy(mine, all + first_from[rank_]);
+  state_->move_data([&] {
+    for (std::size_t first = 0; first < first_from.back(); first += kMaxBytesPerCall) {
+      const auto within = [&](std::size_t byte) {
+        return static_cast<int>(std::clamp(byte, first, first + kMaxBytesPerCall) - first);
+      };
+      for (int rank = 0; rank < size_; ++rank) {
+        starts[rank] = within(first_from[rank]);
+        counts[rank] = within(first_from[rank + 1]) - starts[rank];
+      }
+      check_mpi(MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_BYTE, all + first, counts.data(), starts.data(),
+                               MPI_BYTE, state_->world));
+    }
+    state_->traffic.messages_sent += mine.empty() ? 0 : size_ - 1;
+    state_->traffic.bytes_sent += mine.size() * (size_ - 1);
+  });
 }
 
-std::string Communicator::broadcast(std::string bytes, int root) {
-  barrier();
-  if (size_ > 1) boost::mpi::broadcast(state_->world, bytes, root);
+std::uint64_t Communicator::allot(std::uint64_t count, std::uint64_t& end, CallSite site) {
+  const std::uint64_t total =
+      state_->begin({Collective::kAllot, 0, site}, {.sum = {count}}).votes.sum[0];
+  std::uint64_t through_mine = count;
+  state_->move_data(
+      [&] { check_mpi(MPI_Scan(&count, &through_mine, 1, MPI_UINT64_T, MPI_SUM, state_->world)); });
+  return std::exchange(end, end + total) + through_mine - count;
+}
+
+std::string Communicator::broadcast(std::string bytes, int root, CallSite site) {
+  const Votes size{.sum = {rank_ == root ? bytes.size() : 0}};
+  bytes.resize(state_->begin({Collective::kBroadcast, static_cast<std::uint64_t>(root), site}, size)
+                   .votes.sum[0]);
+  state_->move_data([&] {
+    for (std::size_t first = 0; first < bytes.size(); first += kMaxBytesPerCall) {
+      const auto count = static_cast<int>(std::min(kMaxBytesPerCall, bytes.size() - first));
+      check_mpi(MPI_Bcast(&bytes[first], count, MPI_BYTE, root, state_->world));
+    }
+  });
   return bytes;
 }
 

@@ -1,4 +1,4 @@
-// Moves an exchange's payload, once the headers have told every rank what to expect.
+// Moves an exchange's payload, once every rank knows what to expect.
 #pragma once
 
 #include <mpi.h>
@@ -22,7 +22,8 @@ class Transfer {
 
   void set_round_bytes(std::size_t bytes) { round_bytes_ = bytes; }
 
-  /// Does all that can fail before the headers commit this rank. Returns the bytes for each rank.
+  /// Does all that can fail before the roll call commits this rank. Returns the bytes for each
+  /// rank.
   std::span<const std::uint64_t> prepare(std::span<const Parcel> parcels, std::size_t record_bytes);
 
   /// Always completes the traffic, and only then rethrows what `delivery` threw.

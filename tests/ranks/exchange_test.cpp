@@ -92,6 +92,53 @@ TEST(Together, EveryRankThrowsTheErrorOfOne) {
   EXPECT_EQ(comm.sum(1), comm.size());
 }
 
+TEST(Exchange, GathersAllotsAndBroadcasts) {
+  Communicator& comm = world();
+  const Inbox<std::uint64_t> all =
+      all_gather<std::uint64_t>(comm, records_between(comm.rank(), 0, 1));
+  for (int rank = 0; rank < comm.size(); ++rank) {
+    EXPECT_THAT(records_between(rank, 0, 1),
+                ElementsAreArray(all.from(rank).data(), all.from(rank).size()));
+  }
+  std::uint64_t end = 100;
+  EXPECT_EQ(comm.allot(comm.rank(), end), 100 + comm.rank() * (comm.rank() - 1) / 2);
+  EXPECT_EQ(end, 100 + comm.size() * (comm.size() - 1) / 2);
+  EXPECT_EQ(comm.broadcast(std::string(comm.rank() + 1, 'x'), comm.size() - 1),
+            std::string(comm.size(), 'x'));
+  EXPECT_EQ(comm.broadcast(comm.is_root() ? "" : "not this"), "");
+}
+
+TEST(Together, RanksInDifferentCollectivesAreNamed) {
+  Communicator& comm = world();
+  if (comm.size() == 1) GTEST_SKIP();
+  const bool last = comm.rank() == comm.size() - 1;
+  const auto expect_named = [&](const std::function<void()>& work, const std::string& pattern) {
+    EXPECT_THAT([&] { comm.together(work); },
+                ThrowsMessage<Error>(::testing::ContainsRegex(pattern)));
+  };
+  expect_named([&] { last ? comm.max(1) : comm.sum(1); },
+               "rank 0 is in sum at exchange_test.cpp:[0-9]+, and rank [127] is in max at");
+  expect_named([&] { last ? void() : comm.barrier(); }, "in barrier at .* is at the end");
+  expect_named([&] { last ? void(gather<int>(comm, {})) : void(gather<char>(comm, {})); },
+               "exchange of 1-byte records at exchange_test.* exchange of 4-byte records");
+  EXPECT_EQ(comm.sum(1), comm.size());
+}
+
+TEST(Together, AnErrorAmongHalfOfTheRanksEndsAll) {
+  Communicator& comm = world();
+  MPI_Comm ranks = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, comm.rank() % 2, 0, &ranks);
+  const auto work = [&] {
+    Communicator half(ranks);
+    half.together([&] {
+      if (comm.is_root()) throw bad_input("in the even half");
+    });
+    comm.barrier();
+  };
+  EXPECT_THAT([&] { comm.together(work); }, ThrowsMessage<Error>(HasSubstr("in the even half")));
+  MPI_Comm_free(&ranks);
+}
+
 TEST(Together, AReceiverThatFailsStillDrainsItsSenders) {
   Communicator& comm = world();
   const Buffer<int> many(kMiB, 1);

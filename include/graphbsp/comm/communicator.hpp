@@ -1,7 +1,8 @@
 // The ranks of a run, and the one exchange through which they talk.
 //
-// Every collective call begins with the same small header from each rank to each rank. A rank that
-// fails therefore has something to join, whatever the others are about to do: see `together`.
+// Every collective call begins with the same small all-reduce, the roll call. A rank that fails
+// therefore has something to join, whatever the others are about to do: see `together`. Ranks that
+// are in different calls find that out there too, and throw an error that names both.
 #pragma once
 
 #include <mpi.h>
@@ -11,13 +12,17 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <source_location>
 #include <span>
 #include <string>
 #include <vector>
 
 namespace graphbsp {
 
-/// Numbers that ride in an exchange's header, to be reduced over all ranks at no further cost.
+/// Where a collective was called, for the error if the ranks are not all in the same one.
+using CallSite = std::source_location;
+
+/// Numbers that ride in an exchange's roll call, to be reduced over all ranks at no further cost.
 /// "No work left" is a sum of zero.
 struct Votes {
   std::array<std::uint64_t, 3> sum{};
@@ -30,7 +35,7 @@ enum class Flag : std::uint32_t { kStop = 1, kCheckpoint = 2 };
 /// Running totals for this rank.
 struct Traffic {
   std::uint64_t exchanges = 0;
-  std::uint64_t messages_sent = 0;  // to other ranks, headers aside
+  std::uint64_t messages_sent = 0;  // to other ranks, roll calls and sizes aside
   std::uint64_t bytes_sent = 0;
   double seconds_waiting = 0;  // for the slowest rank to arrive
   double seconds_exchanging = 0;
@@ -67,28 +72,34 @@ class Communicator {
   /// Runs `work` on every rank. If it throws on any, all ranks leave it at their next collective
   /// call and throw the same Error, that of the lowest failed rank. Destructors inside `work` must
   /// not communicate, and nothing inside may catch an error from a collective call and go on.
+  /// Calls nest: an error on a communicator of some of these ranks ends the work of all.
   void together(const std::function<void()>& work);
 
   /// The exchange; exchange.hpp has its typed forms. Ranks that get nothing are sent nothing but
-  /// the header, and a receiver holds at most two rounds at a time.
+  /// a size, and a receiver holds at most two rounds at a time.
   Votes exchange(std::span<const Parcel> parcels, std::size_t record_bytes,
-                 const Delivery& delivery, const Votes& votes = {});
+                 const Delivery& delivery, const Votes& votes = {},
+                 CallSite site = CallSite::current());
   void set_round_bytes(std::size_t bytes);
 
-  Votes vote(const Votes& votes);
-  void barrier() { vote({}); }
-  std::uint64_t sum(std::uint64_t value) { return vote({.sum = {value}}).sum[0]; }
-  std::uint64_t min(std::uint64_t value) { return vote({.min = value}).min; }
-  std::uint64_t max(std::uint64_t value) { return ~min(~value); }
-  bool any(bool value) { return sum(value ? 1 : 0) > 0; }
+  Votes vote(const Votes& votes, CallSite site = CallSite::current());
+  void barrier(CallSite site = CallSite::current());
+  std::uint64_t sum(std::uint64_t value, CallSite site = CallSite::current());
+  std::uint64_t min(std::uint64_t value, CallSite site = CallSite::current());
+  std::uint64_t max(std::uint64_t value, CallSite site = CallSite::current());
+  bool any(bool value, CallSite site = CallSite::current());
   /// Replaces each element by its sum over the ranks.
-  void sum_each(std::span<std::uint64_t> values);
+  void sum_each(std::span<std::uint64_t> values, CallSite site = CallSite::current());
   /// Every rank's value, by rank.
-  std::vector<std::uint64_t> all_gather(std::uint64_t value);
+  std::vector<std::uint64_t> all_gather(std::uint64_t value, CallSite site = CallSite::current());
+  /// Every rank's bytes, end to end. `first_from` has where each rank's begin in `all`, and the
+  /// end.
+  void all_gather(std::span<const std::byte> mine, std::span<const std::size_t> first_from,
+                  std::byte* all, CallSite site = CallSite::current());
   /// Lays the ranks' counts end to end from `end`, and moves that on. Returns where this rank's
   /// begins.
-  std::uint64_t allot(std::uint64_t count, std::uint64_t& end);
-  std::string broadcast(std::string bytes, int root = 0);
+  std::uint64_t allot(std::uint64_t count, std::uint64_t& end, CallSite site = CallSite::current());
+  std::string broadcast(std::string bytes, int root = 0, CallSite site = CallSite::current());
 
   void raise(Flag flag);
   /// Whether an exchange has carried the flag since it was last taken. The same on every rank.

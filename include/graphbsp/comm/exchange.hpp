@@ -70,17 +70,19 @@ struct Inbox {
 /// Calls `receive(sender, span of records)` slice by slice, in bounded memory.
 template <class T, class Receive>
 Votes exchange(Communicator& comm, std::span<const Parcel> parcels, Receive&& receive,
-               const Votes& votes = {}) {
+               const Votes& votes = {}, CallSite site = CallSite::current()) {
   const auto typed = [&](int sender, std::span<const std::byte> bytes) {
     receive(sender, records_in<T>(bytes));
   };
-  return comm.exchange(parcels, sizeof(T), {.expect = {}, .receive = std::cref(typed)}, votes);
+  return comm.exchange(parcels, sizeof(T), {.expect = {}, .receive = std::cref(typed)}, votes,
+                       site);
 }
 
 /// The same from an outbox, which it empties. `receive` must not add to that outbox.
 template <class T, class Receive>
-Votes exchange(Communicator& comm, Outbox<T>& outbox, Receive&& receive, const Votes& votes = {}) {
-  const Votes total = exchange<T>(comm, outbox.parcels(), receive, votes);
+Votes exchange(Communicator& comm, Outbox<T>& outbox, Receive&& receive, const Votes& votes = {},
+               CallSite site = CallSite::current()) {
+  const Votes total = exchange<T>(comm, outbox.parcels(), receive, votes, site);
   outbox.clear();
   return total;
 }
@@ -88,7 +90,7 @@ Votes exchange(Communicator& comm, Outbox<T>& outbox, Receive&& receive, const V
 /// Replaces the contents of `inbox` by everything that is sent to this rank.
 template <class T>
 Votes exchange_into(Communicator& comm, std::span<const Parcel> parcels, Inbox<T>& inbox,
-                    const Votes& votes = {}) {
+                    const Votes& votes = {}, CallSite site = CallSite::current()) {
   std::vector<std::size_t> next;
   const auto expect = [&](std::span<const std::uint64_t> bytes_from) {
     next.assign(1, 0);
@@ -101,33 +103,40 @@ Votes exchange_into(Communicator& comm, std::span<const Parcel> parcels, Inbox<T
     std::memcpy(static_cast<void*>(&inbox.records[next[sender]]), bytes.data(), bytes.size());
     next[sender] += bytes.size() / sizeof(T);
   };
-  return comm.exchange(parcels, sizeof(T), {std::cref(expect), std::cref(receive)}, votes);
+  return comm.exchange(parcels, sizeof(T), {std::cref(expect), std::cref(receive)}, votes, site);
 }
 
 template <class T>
-Inbox<T> exchange_all(Communicator& comm, Outbox<T>& outbox) {
+Inbox<T> exchange_all(Communicator& comm, Outbox<T>& outbox, CallSite site = CallSite::current()) {
   Inbox<T> inbox;
-  exchange_into(comm, outbox.parcels(), inbox);
+  exchange_into(comm, outbox.parcels(), inbox, {}, site);
   outbox.clear();
   return inbox;
 }
 
 /// Every rank's records, on every rank.
 template <class T>
-Inbox<T> all_gather(Communicator& comm, std::span<const T> mine) {
-  std::vector<Parcel> parcels(comm.size());
-  for (int rank = 0; rank < comm.size(); ++rank) parcels[rank] = {rank, std::as_bytes(mine)};
-  Inbox<T> inbox;
-  exchange_into(comm, parcels, inbox);
+Inbox<T> all_gather(Communicator& comm, std::span<const T> mine,
+                    CallSite site = CallSite::current()) {
+  Inbox<T> inbox{{}, {0}};
+  std::vector<std::size_t> first_byte{0};
+  for (const std::uint64_t count : comm.all_gather(mine.size(), site)) {
+    inbox.first_from.push_back(inbox.first_from.back() + count);
+    first_byte.push_back(inbox.first_from.back() * sizeof(T));
+  }
+  inbox.records.resize(inbox.first_from.back());
+  comm.all_gather(std::as_bytes(mine), first_byte,
+                  reinterpret_cast<std::byte*>(inbox.records.data()), site);
   return inbox;
 }
 
 /// Every rank's records, on `root` alone.
 template <class T>
-Inbox<T> gather(Communicator& comm, std::span<const T> mine, int root = 0) {
+Inbox<T> gather(Communicator& comm, std::span<const T> mine, int root = 0,
+                CallSite site = CallSite::current()) {
   const Parcel parcel{root, std::as_bytes(mine)};
   Inbox<T> inbox;
-  exchange_into(comm, {&parcel, 1}, inbox);
+  exchange_into(comm, {&parcel, 1}, inbox, {}, site);
   return inbox;
 }
 
@@ -135,7 +144,7 @@ Inbox<T> gather(Communicator& comm, std::span<const T> mine, int root = 0) {
 /// on many threads. Returns the answers in the order of the questions.
 template <class Question, class OwnerOf, class Answer>
 auto ask_owners(Communicator& comm, std::span<const Question> questions, OwnerOf&& owner_of,
-                Answer&& answer) {
+                Answer&& answer, CallSite site = CallSite::current()) {
   using Reply = std::invoke_result_t<Answer, const Question&>;
   const auto answer_all = [&](std::span<const Question> asked) {
     constexpr std::size_t kGrain = 2048;
@@ -150,7 +159,7 @@ auto ask_owners(Communicator& comm, std::span<const Question> questions, OwnerOf
   Outbox<Question> outbox(comm);
   const std::span<Buffer<Question>> lists = outbox.lists();
   for (const Question& question : questions) lists[owner_of(question)].push_back(question);
-  const Inbox<Question> asked = exchange_all(comm, outbox);
+  const Inbox<Question> asked = exchange_all(comm, outbox, site);
 
   const Buffer<Reply> replies = answer_all(asked.records);
   std::vector<Parcel> parcels(comm.size());
@@ -159,7 +168,7 @@ auto ask_owners(Communicator& comm, std::span<const Question> questions, OwnerOf
     parcels[rank] = {rank, std::as_bytes(part)};
   }
   Inbox<Reply> answered;
-  exchange_into(comm, parcels, answered);
+  exchange_into(comm, parcels, answered, {}, site);
 
   Buffer<Reply> in_order(questions.size());
   for (std::size_t i = 0; i < questions.size(); ++i) {
