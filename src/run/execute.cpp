@@ -60,6 +60,7 @@ void check_places(const CommandLine& line, Communicator& comm) {
   const bool stream = OutputFile::check(comm, settings.output);
   if (!settings.checkpoint_folder.empty()) {
     if (stream) throw bad_input("--checkpoint needs an --output that is a regular file");
+    if (comm.is_root()) protect_inputs_from_checkpoints(settings.checkpoint_folder, line.inputs());
     if (comm.is_root()) check_checkpoint_folder(settings.checkpoint_folder);
   }
   if (line.scratch.empty()) return;

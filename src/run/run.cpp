@@ -160,9 +160,9 @@ void Run::write(const std::vector<Column>& columns) {
   set_attribute("id_datasets", of_ids);
 }
 
-RankingWriter& Run::write_rankings(std::uint64_t rows, std::uint64_t top,
-                                   const NameList* set_names) {
-  return parts_->begin_rows<RankingTable>(rows, top, set_names);
+RankingWriter& Run::write_rankings(std::uint64_t rows, std::uint64_t top, const NameList* set_names,
+                                   bool with_precision) {
+  return parts_->begin_rows<RankingTable>(rows, top, set_names, with_precision);
 }
 
 WalkWriter& Run::write_walks(std::uint64_t rows, std::uint64_t length) {

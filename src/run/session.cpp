@@ -11,6 +11,7 @@
 #include "graphbsp/core/claim.hpp"
 #include "graphbsp/core/error.hpp"
 #include "src/run/common_options.hpp"
+#include "src/run/launch.hpp"
 
 namespace graphbsp {
 namespace {
@@ -35,28 +36,6 @@ void install_handlers() {
     }
   }
   std::signal(SIGXFSZ, SIG_IGN);  // a write past the file size limit then fails like any other
-}
-
-/// The rank that a launcher gave this process, known before MPI starts; null without a launcher.
-const char* launched_rank() {
-  for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"}) {
-    if (const char* rank = std::getenv(name)) return rank;
-  }
-  return nullptr;
-}
-
-/// A lone process needs neither a daemon nor a search for fabrics, which take most of a second.
-void start_mpi() {
-  if (launched_rank() == nullptr && std::getenv("SLURM_STEP_ID") == nullptr) {
-    setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
-    // All lone processes would share one such folder, and remove it under each other.
-    setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
-    setenv("OMPI_MCA_pml", "ob1", 0);
-    setenv("OMPI_MCA_btl", "self", 0);
-    setenv("OMPI_MCA_osc", "^ucx", 0);
-  }
-  int provided = 0;
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
 }
 
 int status_of(const std::function<void()>& work, bool speak) {
@@ -105,19 +84,23 @@ void print(const std::string& text) {
 }
 
 int serial_main(const std::function<void()>& work) {
-  const char* rank = launched_rank();
-  if (rank != nullptr && std::string_view(rank) != "0") return raw(ExitStatus::kDone);
+  if (find_launch().rank != 0) return raw(ExitStatus::kDone);
   install_handlers();
   return status_of(work, true);
 }
 
 int parallel_main(const std::function<void(Communicator&)>& work) {
   install_handlers();
-  start_mpi();
+  const Launch launch = find_launch();
+  start_mpi(launch);
   int status = 0;
   {
     Communicator comm(MPI_COMM_WORLD);
-    status = status_of([&] { comm.together([&] { work(comm); }); }, comm.is_root());
+    const auto checked_work = [&] {
+      if (joined(launch, comm.size())) return work(comm);
+      if (launch.rank == 0) throw not_joined(launch);  // the others leave the message to it
+    };
+    status = status_of([&] { comm.together(checked_work); }, comm.is_root());
     comm.barrier();  // the launcher kills the rest once a rank exits: let the message out first
   }
   MPI_Finalize();

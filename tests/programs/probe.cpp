@@ -26,6 +26,7 @@ class Probe : public Job {
     options.add("--signal-at", signal_at_, "The last rank signals itself").incidental();
     options.add("--signal", signal_, "Which").incidental();
     options.add("--greedy", greedy_, "The last rank asks for too much memory");
+    options.add("--with-precision", with_precision_, "Of rankings").incidental();
     options.add("--sleep", sleep_, "Milliseconds a superstep").incidental();
   }
 
@@ -87,7 +88,7 @@ class Probe : public Job {
     RankingWriter* rankings = nullptr;
     WalkWriter* walks = nullptr;
     if (shape_ == ResultShape::kRankings) {
-      rankings = &run.write_rankings(steps_, width_);
+      rankings = &run.write_rankings(steps_, width_, nullptr, with_precision_);
     } else {
       walks = &run.write_walks(steps_, width_);
     }
@@ -100,10 +101,12 @@ class Probe : public Job {
       std::vector<VertexId> vertices;
       std::vector<float> scores;
       std::vector<std::int32_t> counts;
+      std::vector<float> precision;
       for (std::uint64_t row = first; row < first + count; ++row) {
         if (static_cast<int>((row - first) * run.comm().size() / count) != run.comm().rank())
           continue;
         sources.push_back(static_cast<VertexId>(row));
+        precision.push_back(static_cast<float>(row));
         for (std::uint64_t i = 0; i < width_; ++i) {
           const bool used = i < row % (width_ + 1);
           vertices.push_back(used ? static_cast<VertexId>(1 - i % 2) : kNoId);
@@ -112,7 +115,7 @@ class Probe : public Job {
         }
       }
       walks != nullptr ? walks->append(vertices)
-                       : rankings->append({sources, vertices, scores, counts});
+                       : rankings->append({sources, vertices, scores, counts, precision});
       return writer.next_row() < writer.end_row();
     });
   }
@@ -126,6 +129,7 @@ class Probe : public Job {
   std::uint64_t signal_at_ = 0;
   int signal_ = SIGUSR1;
   bool greedy_ = false;
+  bool with_precision_ = false;
   unsigned sleep_ = 0;
 };
 

@@ -83,9 +83,9 @@ class Run {
   /// /vertex, and a dataset for each column.
   void write(const std::vector<Column>& columns);
   /// /source, /vertex and /score, for a job of `rows` rows in all. Compute those from the writer's
-  /// `next_row()` to before its `end_row()`.
+  /// `next_row()` to before its `end_row()`. `with_precision` adds /precision.
   RankingWriter& write_rankings(std::uint64_t rows, std::uint64_t top,
-                                const NameList* set_names = nullptr);
+                                const NameList* set_names = nullptr, bool with_precision = false);
   /// /walk, likewise.
   WalkWriter& write_walks(std::uint64_t rows, std::uint64_t length);
   /// An HDF5 file of the job's own making: `write` fills the empty file at the path it is given.

@@ -84,6 +84,20 @@ void protect_inputs(const fs::path& output, const std::vector<std::string>& inpu
   }
 }
 
+void protect_inputs_from_checkpoints(const fs::path& folder,
+                                     const std::vector<std::string>& inputs) {
+  std::error_code ignored;
+  for (const fs::path& outer : folders_listing(folder / "graphbsp.rows")) {
+    for (const std::string& input : inputs) {
+      if (!fs::equivalent(outer, input, ignored)) continue;
+      throw bad_input(
+          "checkpoints in {} would be read as parts of the folder {}: name a folder outside it "
+          "with --checkpoint",
+          folder.string(), input);
+    }
+  }
+}
+
 void require_space(const fs::path& path, std::uint64_t bytes) {
   if (is_stream(path)) return;
   std::error_code unknown;  // leaves the largest number

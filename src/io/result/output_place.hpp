@@ -25,6 +25,9 @@ Error unwritable(const std::filesystem::path& path);
 void refuse_packed_name(const std::filesystem::path& path);
 /// Refuses an output that `inputs` names, or that one of their folders would hold as a part.
 void protect_inputs(const std::filesystem::path& output, const std::vector<std::string>& inputs);
+/// Refuses a checkpoint folder whose files a resumed run would read as parts of its `inputs`.
+void protect_inputs_from_checkpoints(const std::filesystem::path& folder,
+                                     const std::vector<std::string>& inputs);
 /// Refuses a file of `bytes` that its disk cannot hold.
 void require_space(const std::filesystem::path& path, std::uint64_t bytes);
 
