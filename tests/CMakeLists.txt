@@ -1,5 +1,10 @@
 find_package(GTest REQUIRED)
 
+if(GRAPHBSP_SANITIZE AND NOT GRAPHBSP_SANITIZE STREQUAL "thread"
+    AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  add_subdirectory(fuzz)
+endif()
+
 # The tests spend their time in the library and in MPI's start-up, so a quick compile wins.
 add_compile_options(-O0)
 
@@ -17,7 +22,9 @@ set_property(SOURCE support/program.cpp PROPERTY COMPILE_DEFINITIONS
 add_executable(probe programs/probe.cpp)
 target_link_libraries(probe PRIVATE graphbsp_run)
 
+# Open MPI 4 reads the OMPI_ names, and 5 the PRTE_ ones too. MPICH needs none.
 set(mpi_environment
+  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe PRTE_MCA_hwloc_default_binding_policy=none
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
   OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none
   OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
@@ -36,9 +43,9 @@ foreach(source IN LISTS test_sources)
   if(source MATCHES "^ranks/")
     foreach(ranks 1 2 3 8)
       add_test(NAME ${name}_${ranks}
-        COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
-                --mca orte_tmpdir_base ${CMAKE_CURRENT_BINARY_DIR}/mpi/${name}_${ranks}
-                $<TARGET_FILE:${name}>)
+        COMMAND ${CMAKE_COMMAND} -E env
+                OMPI_MCA_orte_tmpdir_base=${CMAKE_CURRENT_BINARY_DIR}/mpi/${name}_${ranks}
+                ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${name}>)
     endforeach()
   else()
     add_test(NAME ${name} COMMAND ${name})

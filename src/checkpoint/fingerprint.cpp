@@ -1,6 +1,6 @@
 #include "src/checkpoint/fingerprint.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <xxhash.h>
 
 #include <atomic>

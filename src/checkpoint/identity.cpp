@@ -1,6 +1,6 @@
 #include "src/checkpoint/identity.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <vector>
 

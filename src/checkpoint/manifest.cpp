@@ -1,6 +1,6 @@
 #include "src/checkpoint/manifest.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iomanip>
 #include <sstream>

@@ -1,6 +1,6 @@
 #include "graphbsp/core/format.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

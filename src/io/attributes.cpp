@@ -1,6 +1,7 @@
 #include "graphbsp/io/attributes.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace graphbsp {
 

@@ -1,5 +1,5 @@
 // Input through the program: compression, pipes, memory caps and real graphs.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "tests/support/graphs.hpp"

@@ -1,5 +1,5 @@
 // A rank dies at a random moment. GRAPHBSP_KILLS="FIRST END" picks the seeds, one for each run.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <csignal>

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/support/ppr_oracle.hpp"
 #include "tests/support/program.hpp"

@@ -1,5 +1,5 @@
 // Formats, several files, names and errors, at any rank count.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <filesystem>

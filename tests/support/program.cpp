@@ -42,9 +42,9 @@ std::string source_file(const std::string& name) { return fs::path(GRAPHBSP_SOUR
 
 Words launcher(int ranks) {
   if (ranks == 1) return {};
-  // Without the last setting, mpirun takes two seconds over every failed run.
-  return {
-      GRAPHBSP_MPIEXEC, "-np", std::to_string(ranks), "--mca", "odls_base_sigkill_timeout", "0"};
+  // Without the setting, Open MPI 4 takes two seconds over every failed run.
+  return {"env", "OMPI_MCA_odls_base_sigkill_timeout=0", GRAPHBSP_MPIEXEC, "-np",
+          std::to_string(ranks)};
 }
 
 Folder::Folder() {

@@ -26,7 +26,7 @@ std::string data_file(const std::string& name);
 /// For tests of a tight --memory, which a sanitizer's own memory would use up.
 #define SKIP_IF_SANITIZED() \
   if (::graphbsp::testing::kSanitized) GTEST_SKIP() << "no tight budget holds a sanitizer"
-#ifdef __SANITIZE_ADDRESS__
+#ifdef GRAPHBSP_SANITIZED
 inline constexpr bool kSanitized = true;
 #else
 inline constexpr bool kSanitized = false;

@@ -1,7 +1,7 @@
 // Errors that a user reads, each with the exit status that it ends the program with.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 #include <string>
