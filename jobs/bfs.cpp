@@ -45,13 +45,8 @@ class Bfs : public Job {
   }
 
   Footprint footprint(const GraphShare& share) const override {
-    // The in-edges serve the backward search, which is left out where the edges are on disk.
-    const bool pulls = search_may_pull(share.graph);
-    const LayoutBytes layout = pulls ? neighbor_bytes(share, Direction::kIn) : LayoutBytes{};
-    return {.fixed_bytes = share.vertices * sizeof(Visit) + push_bytes(share, 0),
-            .edge_bytes = pulls ? layout.edges + slot_bytes(share, 0) : 0,
-            .output_bytes = result_bytes(share, 2),
-            .sort_bytes = layout.sorting};
+    return VertexArray<Visit>::footprint(share) +
+           temporary(Spread<Reach>::footprint_from_frontier(share)) + result_footprint(share, 2);
   }
 
   void run(Run& run) override {

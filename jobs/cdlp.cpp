@@ -13,6 +13,11 @@ namespace {
 template <class Label>
 class LabelCounter {
  public:
+  /// Of all threads' counters, while they count so many labels.
+  static Footprint footprint(std::uint64_t labels) {
+    return {std::bit_ceil(2 * labels) * sizeof(Entry)};
+  }
+
   Label most_frequent(std::span<const Label> labels) {
     const std::size_t size = std::bit_ceil(std::max(kMinEntries, 2 * labels.size()));
     if (size > entries_.size() || labels.size() > UINT32_MAX - floor_) {
@@ -34,11 +39,13 @@ class LabelCounter {
       best = std::max(best, Standing{entries[at].count} << 8 * sizeof(Label) | Label{~label});
     }
     floor_ += labels.size();
+    if (size > kKeptEntries) entries_ = {};  // or each thread would come to hold a hub's table
     return ~static_cast<Label>(best);
   }
 
  private:
   static constexpr std::size_t kMinEntries = 2048;
+  static constexpr std::size_t kKeptEntries = 1 << 17;
 
   /// A count, and below it the label's complement.
   using Standing = std::conditional_t<sizeof(Label) == 4, std::uint64_t, __uint128_t>;
@@ -50,6 +57,14 @@ class LabelCounter {
   Buffer<Entry> entries_;
   std::uint32_t floor_ = 0;
 };
+
+template <class Label>
+Footprint propagation_footprint(const GraphShare& share) {
+  const std::uint64_t counted = Gather<Label>::most_gathered(share, Direction::kBoth);
+  return VertexArray<Label>::footprint(share) +
+         temporary(Gather<Label>::footprint(share, Direction::kBoth) +
+                   LabelCounter<Label>::footprint(counted));
+}
 
 template <class Label>
 VertexArray<Label> propagate(Run& run, std::uint32_t iterations) {
@@ -91,13 +106,9 @@ class Cdlp : public Job {
   }
 
   Footprint footprint(const GraphShare& share) const override {
-    const std::uint64_t label_bytes = share.wide_ids ? 8 : 4;
-    const LayoutBytes layout = neighbor_bytes(share, Direction::kBoth);
-    const std::uint64_t fixed = share.vertices * (label_bytes + 4) + pull_bytes(share, label_bytes);
-    return {.fixed_bytes = fixed,
-            .edge_bytes = layout.edges,
-            .output_bytes = result_bytes(share, 1),
-            .sort_bytes = layout.sorting_beyond(fixed)};
+    return (share.wide_ids ? propagation_footprint<std::uint64_t>(share)
+                           : propagation_footprint<std::uint32_t>(share)) +
+           result_footprint(share, 1);
   }
 
   void run(Run& run) override {

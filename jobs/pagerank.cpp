@@ -72,12 +72,9 @@ class PageRank : public Job {
   }
 
   Footprint footprint(const GraphShare& share) const override {
-    const std::uint64_t per_vertex = sizeof(double) + (share.graph.weighted() ? sizeof(Weight) : 0);
-    const LayoutBytes layout = tile_bytes(share);
-    return {.fixed_bytes = share.vertices * per_vertex + pull_bytes(share, sizeof(double)),
-            .edge_bytes = layout.edges,
-            .output_bytes = result_bytes(share, 1),
-            .sort_bytes = layout.sorting};
+    return VertexArray<double>::footprint(share) +
+           temporary(OutWeights::footprint(share) + Spread<ShareScore>::footprint_from_all(share)) +
+           result_footprint(share, 1);
   }
 
   void run(Run& run) override {

@@ -141,11 +141,10 @@ class Sssp : public Job {
   }
 
   Footprint footprint(const GraphShare& share) const override {
-    const std::uint64_t waiting =
-        max_hops_ ? push_bytes(share, sizeof(Route)) : bucket_bytes(share);
-    return {.fixed_bytes = share.vertices * sizeof(Route) + waiting,
-            .output_bytes = result_bytes(share, max_hops_ ? 1 : 2),
-            .optional_bytes = grade_bytes(share)};
+    return VertexArray<Route>::footprint(share) +
+           temporary(max_hops_ ? Spread<Relax>::footprint_from_frontier(share)
+                               : Spread<Relax>::footprint_from_buckets(share)) +
+           result_footprint(share, max_hops_ ? 1 : 2);
   }
 
   void run(Run& run) override {

@@ -130,16 +130,15 @@ class Wcc : public Job {
   }
 
   Footprint footprint(const GraphShare& share) const override {
-    const std::uint64_t per_vertex =
-        sizeof(VertexId) + sizeof(VertexNumber) + (share.ranks > 1 ? 4 : 0);
-    const LayoutBytes layout =
-        share.ranks > 1 ? neighbor_bytes(share, Direction::kIn) : LayoutBytes{};
-    const std::uint64_t fixed =
-        share.vertices * per_vertex + pull_bytes(share, sizeof(std::uint32_t));
-    return {.fixed_bytes = fixed,
-            .edge_bytes = layout.edges,
-            .output_bytes = result_bytes(share, 1),
-            .sort_bytes = layout.sorting_beyond(fixed)};
+    // With few edges a vertex, ranks see little of a component, and most ghosts ask for a join.
+    const double degree = static_cast<double>(share.graph.edges) / share.graph.vertices;
+    const double joins =
+        Ghosts::expected_count(share, Direction::kIn) * std::min(1.0, share.ranks / degree);
+    const Footprint sets = Ghosts::values_footprint(share, Direction::kIn, sizeof(std::uint32_t)) +
+                           GlobalSets::footprint(share, joins);
+    const Footprint labels = VertexArray<VertexId>::footprint(share);
+    return VertexEngine::either_way_footprint(share) + labels + temporary(sets) +
+           result_footprint(share, 1);
   }
 
   void run(Run& run) override {

@@ -3,6 +3,8 @@
 #include "graphbsp/partition/adjacency_builder.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 #include "graphbsp/core/error.hpp"
 
@@ -14,59 +16,75 @@ constexpr std::uint64_t kBucketArcs = 1 << 18;
 constexpr std::uint64_t kMaxBuckets = 1024;
 constexpr std::size_t kMinTailBytes = 2 * kKiB;
 constexpr std::size_t kMaxTailBytes = 64 * kKiB;
+constexpr std::size_t kCachedTailBytes = kMiB;  // all of one thread's
+constexpr std::size_t kStoredAtOnce = 1 << 16;
 
 int row_bits_for(const AdjacencyShape& shape) {
   const std::uint64_t buckets = std::clamp(shape.expected_edges / kBucketArcs, 1UL, kMaxBuckets);
   return static_cast<int>(std::bit_width(shape.rows / buckets));
 }
 
-/// Leaves room for the finished arrays, and an eighth of the budget for sorting.
-std::size_t stash_ceiling(const AdjacencyShape& shape, std::size_t arc_bytes) {
-  const std::uint64_t edge_bytes =
-      shape.residence == Residence::kMemory ? 4 + raw(shape.weights) : 0;
-  const std::uint64_t sorting = std::max<std::uint64_t>(
-      memory::budget() / 8, 4 * kBucketArcs * (arc_bytes + 4) * thread_count());
-  const std::uint64_t reserved = shape.expected_edges * edge_bytes + shape.rows * 4UL + sorting;
-  return memory::budget() - std::min(memory::budget(), reserved);
+std::size_t buckets_for(const AdjacencyShape& shape) {
+  return (std::uint64_t{shape.rows} >> row_bits_for(shape)) + 1;
 }
 
-/// Long tails make for long writes to scratch; short ones stay in the cache.
-std::size_t tail_bytes_for(const AdjacencyShape& shape, std::size_t buckets,
-                           std::size_t arc_bytes) {
-  const bool may_spill = shape.expected_edges * arc_bytes > memory::available() / 2;
-  const std::size_t all_tails = may_spill ? memory::budget() / 16 / thread_count() : kMiB;
-  return std::bit_floor(std::clamp(all_tails / buckets, kMinTailBytes, kMaxTailBytes));
+std::size_t tail_bytes_within(std::size_t bytes_a_thread, std::size_t buckets) {
+  return std::bit_floor(std::clamp(bytes_a_thread / buckets, kMinTailBytes, kMaxTailBytes));
 }
 
-template <class T, class A>
-void store_weights(StoredArray<T>& array, std::uint64_t first, std::span<const A> arcs) {
-  if constexpr (std::is_same_v<A, WeightedArc>) {
-    if (array.empty()) return;
-    Buffer<T> spare;
-    array.fill(first, arcs.size(), spare, [&](std::span<T> weights) {
-      for (std::size_t i = 0; i < arcs.size(); ++i) {
-        weights[i] = static_cast<T>(std::bit_cast<Weight>(arcs[i].low));
-      }
+/// Short tails stay in the cache, but where arcs spill, long ones make for long writes.
+memory::Grant room_for_long_tails(const AdjacencyShape& shape, std::size_t arc_bytes) {
+  if (shape.expected_edges * arc_bytes <= memory::available() / 2) return {};
+  return memory::Grant(buckets_for(shape) * kMaxTailBytes * thread_count());
+}
+
+/// Buckets are sorted side by side while they have no more arcs than this between them: enough for
+/// a bucket on each thread, as these vary, but not for several hubs.
+std::uint64_t wave_arcs(const AdjacencyShape& shape, int row_bits) {
+  const double mean = std::ldexp(shape.expected_edges / std::max<double>(1, shape.rows), row_bits);
+  return std::min(shape.expected_edges, static_cast<std::uint64_t>(1.25 * mean) * thread_count());
+}
+
+/// Sets element `first + i` to `value_of(i)`, for each i below `total`. Skips an empty array.
+template <class T, class ValueOf>
+void store(StoredArray<T>& array, std::uint64_t first, std::size_t total, ValueOf value_of) {
+  Buffer<T> spare;
+  for (std::size_t done = 0; done < total && !array.empty(); done += kStoredAtOnce) {
+    const std::size_t count = std::min(kStoredAtOnce, total - done);
+    array.fill(first + done, count, spare, [&](std::span<T> values) {
+      for (std::size_t i = 0; i < count; ++i) values[i] = static_cast<T>(value_of(done + i));
     });
   }
 }
 
 }  // namespace
 
-template <class A>
-struct AdjacencyBuilder<A>::SortedBucket {
-  Buffer<A> arcs;
-  std::uint64_t first_edge = 0;
-  Buffer<std::uint32_t> spare;
-};
+std::uint64_t tail_bytes(const AdjacencyShape& shape) {
+  const std::uint64_t buckets = buckets_for(shape);
+  return buckets * tail_bytes_within(kCachedTailBytes, buckets) * thread_count();
+}
+
+Footprint built_footprint(const AdjacencyShape& shape, std::uint64_t hub_edges) {
+  const std::uint64_t arc_bytes =
+      shape.weights == WeightWidth::kNone ? sizeof(Arc) : sizeof(WeightedArc);
+  const std::uint64_t usual = wave_arcs(shape, row_bits_for(shape));
+  const std::uint64_t wave =
+      std::min(shape.expected_edges, std::max(usual, hub_edges + usual / thread_count()));
+  Footprint total = Adjacency::footprint(shape.rows, shape.expected_edges, shape.weights);
+  total.sort_bytes = shape.expected_edges * arc_bytes;
+  total.temporary_bytes = std::max(tail_bytes(shape), wave * arc_bytes);
+  return total;
+}
 
 template <class A>
 AdjacencyBuilder<A>::AdjacencyBuilder(const AdjacencyShape& shape)
     : shape_(shape),
       row_bits_(row_bits_for(shape)),
-      buckets_((std::uint64_t{shape.rows} >> row_bits_) + 1),
-      tail_arcs_(tail_bytes_for(shape, buckets_, sizeof(A)) / sizeof(A)),
-      stash_(stash_ceiling(shape, sizeof(A))) {
+      buckets_(buckets_for(shape)),
+      long_tails_(room_for_long_tails(shape, sizeof(A))),
+      tail_arcs_(tail_bytes_within(std::max(kCachedTailBytes, long_tails_.bytes() / thread_count()),
+                                   buckets_) /
+                 sizeof(A)) {
   tails_.for_each([&](Tails& tails) {
     tails.arcs = Buffer<A>(buckets_ * tail_arcs_);
     tails.filled.resize(buckets_);
@@ -99,22 +117,18 @@ void AdjacencyBuilder<A>::add(std::span<const A> arcs) {
 
 template <class A>
 void AdjacencyBuilder<A>::sort_bucket(std::size_t bucket, SortedBucket& sorted) {
-  std::size_t count = 0;
-  for (std::size_t thread = 0; thread < tails_.size(); ++thread) {
-    for (const Stash::Piece piece : tails_[thread].pieces[bucket]) count += piece.bytes / sizeof(A);
-  }
-  sorted.arcs.clear();
-  sorted.arcs.reserve(count);
+  A* end = sorted.arcs.data();
   for (std::size_t thread = 0; thread < tails_.size(); ++thread) {
     for (const Stash::Piece piece : tails_[thread].pieces[bucket]) {
-      stash_.copy(piece, sorted.arcs.extend(piece.bytes / sizeof(A)));
+      stash_.copy(piece, std::exchange(end, end + piece.bytes / sizeof(A)));
       stash_.drop(piece);
     }
   }
   sort_keys(sorted.arcs);
   if (shape_.merge_repeats) {
     const auto same_ends = [](const A& a, const A& b) { return ends_of(a) == ends_of(b); };
-    sorted.arcs.truncate(std::unique(sorted.arcs.begin(), sorted.arcs.end(), same_ends));
+    sorted.arcs = {sorted.arcs.begin(),
+                   std::unique(sorted.arcs.begin(), sorted.arcs.end(), same_ends)};
   }
   if (sorted.arcs.size() > UINT32_MAX) {
     throw bad_input("a few vertices have {} edges between them; the limit is {}",
@@ -123,7 +137,7 @@ void AdjacencyBuilder<A>::sort_bucket(std::size_t bucket, SortedBucket& sorted) 
 }
 
 template <class A>
-void AdjacencyBuilder<A>::store_bucket(std::size_t bucket, SortedBucket& sorted,
+void AdjacencyBuilder<A>::store_bucket(std::size_t bucket, const SortedBucket& sorted,
                                        Adjacency::Arrays& arrays) const {
   const std::span<const A> arcs = sorted.arcs;
   const std::uint64_t first_row = bucket << row_bits_;
@@ -131,31 +145,36 @@ void AdjacencyBuilder<A>::store_bucket(std::size_t bucket, SortedBucket& sorted,
   // Each arc marks the end of its row so far; empty rows then take the end before them.
   std::uint32_t* const ends = arrays.offsets.data() + 1;
   std::fill(ends + first_row, ends + end_row, 0);
-  arrays.neighbors.fill(sorted.first_edge, arcs.size(), sorted.spare, [&](auto neighbors) {
-    const std::uint32_t row_origin = shape_.first_row;
-    for (std::size_t i = 0; i < arcs.size(); ++i) {
-      neighbors[i] = static_cast<std::uint32_t>(ends_of(arcs[i]));
-      ends[row_of(arcs[i]) - row_origin] = i + 1;
-    }
-  });
+  store(arrays.neighbors, sorted.first_edge, arcs.size(),
+        [=, origin = shape_.first_row](std::size_t i) {
+          ends[row_of(arcs[i]) - origin] = i + 1;
+          return ends_of(arcs[i]);
+        });
   std::uint32_t end = 0;
   for (std::uint64_t row = first_row; row < end_row; ++row) {
     end = std::max(end, ends[row]);
     ends[row] = static_cast<std::uint32_t>(sorted.first_edge + end);
   }
-  store_weights(arrays.narrow_weights, sorted.first_edge, arcs);
-  store_weights(arrays.wide_weights, sorted.first_edge, arcs);
+  if constexpr (std::is_same_v<A, WeightedArc>) {
+    const auto weight_of = [=](std::size_t i) { return std::bit_cast<Weight>(arcs[i].low); };
+    store(arrays.narrow_weights, sorted.first_edge, arcs.size(), weight_of);
+    store(arrays.wide_weights, sorted.first_edge, arcs.size(), weight_of);
+  }
 }
 
 template <class A>
 Adjacency AdjacencyBuilder<A>::finish() {
+  std::vector<std::uint64_t> sizes(buckets_);
   tails_.for_each([&](Tails& tails) {
     for (std::size_t bucket = 0; bucket < buckets_; ++bucket) {
       flush(tails, bucket);
-      for (const Stash::Piece piece : tails.pieces[bucket]) added_ += piece.bytes / sizeof(A);
+      for (const Stash::Piece piece : tails.pieces[bucket])
+        sizes[bucket] += piece.bytes / sizeof(A);
     }
     tails.arcs = {};
   });
+  long_tails_ = {};
+  added_ = std::reduce(sizes.begin(), sizes.end());
 
   Adjacency::Arrays arrays;
   arrays.offsets.resize(std::size_t{shape_.rows} + 1);
@@ -164,16 +183,23 @@ Adjacency AdjacencyBuilder<A>::finish() {
   if (shape_.weights == WeightWidth::kWide) arrays.wide_weights = {added_, shape_.residence};
 
   // A bucket's place is known only once those before it are rid of repeats: hence the waves.
-  std::vector<SortedBucket> wave(thread_count());
+  AdjacencyShape arrived = shape_;
+  arrived.expected_edges = added_;
+  Buffer<A> space(std::max(wave_arcs(arrived, row_bits_), std::ranges::max(sizes)));
+  std::vector<SortedBucket> wave;
   std::uint64_t edges = 0;
   for (std::size_t first = 0; first < buckets_; first += wave.size()) {
-    const std::size_t count = std::min(wave.size(), buckets_ - first);
-    parallel_for(count, [&](std::size_t i) { sort_bucket(first + i, wave[i]); });
-    for (std::size_t i = 0; i < count; ++i) {
-      wave[i].first_edge = edges;
-      edges += wave[i].arcs.size();
+    wave.clear();
+    for (std::span<A> free = space; first + wave.size() < buckets_;) {
+      const std::uint64_t size = sizes[first + wave.size()];
+      if (size > free.size() || wave.size() == tails_.size()) break;
+      wave.push_back({free.first(size)});
+      free = free.subspan(size);
     }
-    parallel_for(count, [&](std::size_t i) { store_bucket(first + i, wave[i], arrays); });
+    parallel_for(wave.size(), [&](std::size_t i) { sort_bucket(first + i, wave[i]); });
+    for (SortedBucket& sorted : wave)
+      sorted.first_edge = std::exchange(edges, edges + sorted.arcs.size());
+    parallel_for(wave.size(), [&](std::size_t i) { store_bucket(first + i, wave[i], arrays); });
   }
   arrays.neighbors.truncate(edges);
   if (!arrays.narrow_weights.empty()) arrays.narrow_weights.truncate(edges);

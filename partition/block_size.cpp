@@ -115,6 +115,12 @@ std::uint64_t far_per_mille(std::span<const Sampled> sample, int bits) {
 
 }  // namespace
 
+Footprint sampling_footprint(std::uint64_t edges) {
+  // A sample in the middle of `trim`, for each thread.
+  const std::uint64_t kept = std::min<std::uint64_t>(edges, 2 * kSampleEdges * thread_count());
+  return {.temporary_bytes = kept * (sizeof(Sampled) * 3 / 2 + sizeof(WideKey))};
+}
+
 BlockSize choose_block_size(Communicator& comm, const EdgeLog& log) {
   PerThread<Sample> samples;
   PerThread<EdgeLog::Batch> batches;

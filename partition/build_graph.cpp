@@ -1,11 +1,9 @@
 #include "graphbsp/partition/build_graph.hpp"
 
-#include <numeric>
 #include <utility>
 
 #include "graphbsp/partition/route_arcs.hpp"
-#include "partition/block_size.hpp"
-#include "partition/id_dictionary.hpp"
+#include "partition/input_sizes.hpp"
 
 namespace graphbsp {
 namespace {
@@ -62,34 +60,22 @@ Adjacency sort_edges(Communicator& comm, RawGraph& input, IdDictionary& dictiona
 
 }  // namespace
 
-Graph build_graph(Communicator& comm, RawGraph input, const ChooseResidence& choose_residence,
+Graph build_graph(Communicator& comm, RawGraph input, const PlanResidence& plan_residence,
                   const Progress& progress) {
-  const BlockSize block = choose_block_size(comm, *input.log);
-  IdDictionary dictionary = number_ids(comm, *input.log, block.bits);
-  const Placement& placement = dictionary.placement;
-
-  GraphFacts facts;
-  facts.vertices = placement.vertex_count();
-  facts.edges = comm.sum(input.log->edge_count()) * (input.undirected ? 2 : 1);
-  facts.undirected = input.undirected;
-  facts.far_per_mille = block.far_per_mille;
-  facts.weights = static_cast<WeightWidth>(comm.max(raw(input.log->weight_width())));
-
-  // Until they arrive, a rank's out-edges are taken to be in proportion to its load.
-  const auto load = placement.shards().load.begin();
-  const double my_load = std::reduce(load + placement.runs().begin(comm.rank()),
-                                     load + placement.runs().end(comm.rank()));
-  const double all_load = std::max<std::uint64_t>(1, std::reduce(load, load + kShards));
-  AdjacencyShape shape{
-      .first_row = placement.numbers().begin(comm.rank()),
-      .rows = static_cast<std::uint32_t>(dictionary.owned.low.size()),
-      .expected_edges = static_cast<std::uint64_t>(my_load / all_load * facts.edges),
-      .weights = facts.weights,
-      .merge_repeats = !facts.weighted() && !input.keep_duplicates};
-  if (choose_residence) {
-    const GraphShare share{facts, comm.size(), comm.max(shape.rows), comm.max(shape.expected_edges),
-                           comm.any(!dictionary.owned.high.empty())};
-    if (comm.any(choose_residence(share) == Residence::kDisk)) shape.residence = Residence::kDisk;
+  std::optional<NumberedInput> numbered;
+  if (const auto shortage = shortage_in(comm, [&] { numbered = number_input(comm, input); })) {
+    if (plan_residence) plan_residence(estimate_graph(comm, input, comm.size()));
+    throw Error(*shortage);
+  }
+  IdDictionary& dictionary = numbered->dictionary;
+  GraphFacts facts = numbered->counts.whole.graph;
+  const GraphShare mine = numbered->counts.shares(comm.size())[comm.rank()];
+  AdjacencyShape shape = out_edges_shape(mine);
+  shape.first_row = dictionary.placement.numbers().begin(comm.rank());
+  shape.merge_repeats = !facts.weighted() && !input.keep_duplicates;
+  if (plan_residence &&
+      comm.any(plan_residence(sizes_of(numbered->counts, comm.size())) == Residence::kDisk)) {
+    shape.residence = Residence::kDisk;
   }
 
   Adjacency edges = facts.weighted()

@@ -11,6 +11,10 @@ SparseBitset::SparseBitset(int word_bits)
       offset_mask_((std::uint64_t{1} << word_bits) - 1),
       table_(std::size_t{1} << table_bits_, Word{kVacant, 0, 0}) {}
 
+std::uint64_t SparseBitset::table_bytes(std::uint64_t words) {
+  return std::bit_ceil((words * 8 + 4) / 5) * sizeof(Word);
+}
+
 SparseBitset::Word* SparseBitset::claim(std::uint64_t key) {
   if (++word_count_ > table_.size() / 8 * 5) {
     const Buffer<Word> old = std::exchange(table_, {2 * table_.size(), Word{kVacant, 0, 0}});

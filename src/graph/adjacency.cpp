@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "graphbsp/core/parallel.hpp"
 #include "graphbsp/core/prefetch.hpp"
 
 namespace graphbsp {
@@ -41,11 +42,30 @@ Adjacency::Adjacency(Arrays arrays) : arrays_(std::move(arrays)), first_edge_{0}
   blocks_ = RangeIndex(std::move(bounds));
 }
 
+Footprint Adjacency::footprint(std::uint64_t rows, std::uint64_t edges, WeightWidth weights) {
+  return {.fixed_bytes = rows * sizeof(std::uint32_t),
+          .edge_bytes = edges * (sizeof(std::uint32_t) + raw(weights))};
+}
+
+std::uint64_t Adjacency::edges_being_read(std::uint64_t edges, std::uint64_t hub_edges) {
+  // A row is never cut, and a thread keeps the room of the longest that it has read.
+  return std::min(kDiskBlockEdges, edges / kMinDiskBlocks) +
+         thread_count() * std::max(hub_edges, std::min(kStretchEdges, edges));
+}
+
 EdgeBlock Adjacency::fetch(std::uint32_t first_row, std::uint32_t end_row, std::uint64_t first_edge,
                            BlockSpace& space) const {
-  const std::uint32_t count = arrays_.offsets[end_row] - arrays_.offsets[first_row];
-  return {first_row,
-          end_row,
+  EdgeBlock block =
+      edges_from(first_edge, arrays_.offsets[end_row] - arrays_.offsets[first_row], space);
+  block.first_row = first_row;
+  block.end_row = end_row;
+  return block;
+}
+
+EdgeBlock Adjacency::edges_from(std::uint64_t first_edge, std::size_t count,
+                                BlockSpace& space) const {
+  return {0,
+          0,
           first_edge,
           arrays_.offsets.data(),
           view_if_present(arrays_.neighbors, first_edge, count, space.neighbors),

@@ -76,6 +76,12 @@ void EdgeLog::add_vertices(std::span<const VertexId> vertices) {
   }
 }
 
+std::uint64_t EdgeLog::bytes() const {
+  std::uint64_t total = 0;
+  for (const Entry& entry : entries_) total += entry.piece.bytes;
+  return total;
+}
+
 void EdgeLog::read(std::size_t index, Batch& batch) const {
   const Entry& entry = entries_[index];
   batch.vertices_only = entry.vertices_only;

@@ -4,6 +4,13 @@
 
 namespace graphbsp {
 
+Footprint Graph::footprint(const GraphShare& share) {
+  constexpr std::uint64_t kShardBytes = 2 * sizeof(std::uint64_t) + sizeof(std::uint32_t);
+  const std::uint64_t ids = share.vertices * (share.wide_ids ? 2 : 1) * sizeof(std::uint32_t);
+  return Footprint{.fixed_bytes = kShards * kShardBytes + ids + name_run_bytes(share)} +
+         Adjacency::footprint(share.vertices, share.edges, share.graph.weights);
+}
+
 std::optional<Vertex> Graph::find(VertexId id) const {
   if (raw(id) < 0 || placement_.owner(id) != comm_->rank()) return std::nullopt;
   const std::uint32_t shard = placement_.shard(id);

@@ -19,39 +19,28 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Sets the process's threads, memory limit and scratch folder, and puts them back for a caller.
-class Resources {
- public:
-  Resources(CommandLine& line, Communicator& comm, Console& console) {
-    const double cores = own_cores(comm);
-    line.threads = line.threads.value_or(default_threads(cores));
-    if (const std::uint64_t crowded = comm.sum(*line.threads > cores ? 1 : 0);
-        crowded > 0 && !line.dry_run && line.settings.verbosity != Verbosity::kQuiet) {
-      console.warn(fmt::format(
-          "{} of {} ranks have fewer cores than threads, and share cores, which is slow: {}",
-          crowded, comm.size(),
-          *line.threads > 1 ? "lower --threads, or bind with mpirun --map-by slot:PE=THREADS"
-                            : "start fewer ranks on each node"));
-    }
-    const std::uint64_t share = own_memory(comm);
-    line.memory = line.memory.value_or(share);
-    set_thread_count(*line.threads);
-    memory::set_limit(*line.memory, mpi_buffer_bytes(comm.node_ranks().size()));
-    if (!line.scratch.empty()) set_scratch_folder(line.scratch);
+/// Settles --threads and --memory, and makes the run's session from them.
+SessionSettings settle_resources(CommandLine& line, Communicator& comm, Console& console) {
+  const double cores = own_cores(comm);
+  line.threads = line.threads.value_or(default_threads(cores));
+  if (const std::uint64_t crowded = comm.sum(*line.threads > cores ? 1 : 0);
+      crowded > 0 && !line.dry_run && line.settings.verbosity != Verbosity::kQuiet) {
+    console.warn(fmt::format(
+        "{} of {} ranks have fewer cores than threads, and share cores, which is slow: {}", crowded,
+        comm.size(),
+        *line.threads > 1 ? "lower --threads, or bind with mpirun --map-by slot:PE=THREADS"
+                          : "start fewer ranks on each node"));
   }
-  ~Resources() {
-    set_thread_count(threads_);
-    memory::set_limit(limit_);
-    set_scratch_folder(scratch_);
+  SessionSettings settings{.threads = *line.threads};
+  if (!line.scratch.empty()) settings.scratch = line.scratch;
+  // The node's limits count files on tmpfs. A --memory that was given bounds the process alone.
+  if (comm.any(!line.memory && is_in_memory(settings.scratch))) {
+    settings.budget->count_scratch_as_memory();
   }
-  Resources(const Resources&) = delete;
-  Resources& operator=(const Resources&) = delete;
-
- private:
-  int threads_ = thread_count();
-  std::size_t limit_ = memory::limit();
-  fs::path scratch_ = scratch_folder();
-};
+  line.memory = line.memory.value_or(own_memory(comm, *line.threads));
+  settings.budget->limit_process(*line.memory, mpi_buffer_bytes(comm.node_ranks().size()));
+  return settings;
+}
 
 /// Finds what cannot be written before any work is spent.
 void check_places(const CommandLine& line, Communicator& comm) {
@@ -71,11 +60,8 @@ void check_places(const CommandLine& line, Communicator& comm) {
   }
 }
 
-void require_disk(const CommandLine& line, const Footprint& footprint) {
+void require_disk(const CommandLine& line, std::uint64_t bytes) {
   const RunSettings& settings = line.settings;
-  constexpr std::uint64_t kTightestText = 4;  // "1 " for an id of 8 bytes
-  const std::uint64_t bytes = footprint.output_bytes / settings.part.count /
-                              (settings.output.format == ResultFormat::kHdf5 ? 1 : kTightestText);
   if (!settings.checkpoint_folder.empty() && line.shape() != ResultShape::kPerVertex) {
     const fs::path rows = saved_rows_path(settings);
     if (fs::exists(rows)) return;  // a resumed run has its space already
@@ -84,24 +70,15 @@ void require_disk(const CommandLine& line, const Footprint& footprint) {
   require_space(settings.output.path, bytes);
 }
 
+Plan plan_for(const GraphSizes& graph, const Job& job, const CommandLine& line) {
+  return make_plan(graph, job, {line.edges, line.settings.output.format, line.settings.part.count});
+}
+
 void print_plan(const Job& job, const CommandLine& line, Communicator& comm) {
-  const int ranks = line.planned_ranks.value_or(comm.size());
-  std::optional<GraphShare> share = prepared_share(line.graph, ranks);
-  const bool prepared = share.has_value();
-  struct Measured {};
-  try {
-    if (!prepared) {
-      load_graph(comm, line.graph, [&](const GraphShare& measured) -> Residence {
-        share = rescaled(measured, ranks);
-        throw Measured{};  // on every rank at once, before the edges are sorted
-      });
-    }
-  } catch (const Measured&) {
-  }
-  Footprint footprint = job.footprint(*share);
-  footprint.output_bytes /= line.settings.part.count;
+  const GraphSizes graph =
+      measure_graph(comm, line.graph, line.planned_ranks.value_or(comm.size()));
   if (!comm.is_root()) return;
-  print(describe(make_plan(*share, footprint, line.edges, prepared), *share, footprint));
+  print(describe(plan_for(graph, job, line), graph, line.settings.output.format, comm.size()));
 }
 
 Attributes attributes_of(const Options& options, const std::string& command) {
@@ -146,29 +123,35 @@ void summarize(const LoadedGraph& loaded, const CommandLine& line, Console& cons
 }
 
 LoadedGraph load(const Job& job, const CommandLine& line, Communicator& comm, Console& console) {
-  const bool prepared = prepared_share(line.graph, comm.size()).has_value();
-  const auto choose_residence = [&](const GraphShare& share) {
-    const Footprint footprint = job.footprint(share);
-    const Plan plan = make_plan(share, footprint, line.edges, prepared);
-    require_memory(plan);
-    if (comm.is_root()) require_disk(line, footprint);
+  memory::Budget& budget = Session::current().budget();
+  Plan plan;
+  const auto plan_residence = [&](const GraphSizes& graph) {
+    plan = plan_for(graph, job, line);
+    if (graph.estimated || plan.least_bytes > budget.array_bytes()) {
+      throw budget.shortage(std::max(plan.least_bytes, budget.array_bytes()));
+    }
+    if (comm.is_root()) require_disk(line, plan.output.least);
+    budget.promise(plan.sorting_bytes);
     return plan.residence;
   };
   const Progress progress(
       [&](std::string_view stage, double fraction) { console.show_stage(stage, fraction); });
-  return load_graph(comm, line.graph, choose_residence, progress);
+  LoadedGraph loaded = load_graph(comm, line.graph, plan_residence, progress);
+  budget.promise(plan.job_bytes);
+  return loaded;
 }
 
 }  // namespace
 
 void execute(Job& job, const std::string& command, const Arguments& arguments, Communicator& comm) {
-  reset_phase_times();
-  std::optional<PhaseScope> loading(std::in_place, Phase::kLoad);
   CommandLine line(job);
   line.parse(arguments);
   RunSettings& settings = line.settings;
   Console console(comm, settings.verbosity);
-  const Resources resources(line, comm, console);
+  Session session(settle_resources(line, comm, console));
+  const Session::Scope scope(session);
+  set_scratch_folder(session.settings().scratch);
+  std::optional<PhaseScope> loading(std::in_place, Phase::kLoad);
   if (line.dry_run) return print_plan(job, line, comm);
   check_places(line, comm);
   if (!settings.checkpoint_folder.empty() || settings.part.count > 1) {

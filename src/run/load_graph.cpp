@@ -1,5 +1,8 @@
 #include "graphbsp/run/load_graph.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "graphbsp/core/clock.hpp"
@@ -8,18 +11,100 @@
 #include "src/io/read/read_graph.hpp"
 
 namespace graphbsp {
+namespace {
+
+bool is_prepared(Communicator& comm, const GraphOptions& options) {
+  return comm.any(comm.is_root() && PreparedGraph::is_named_by(options));
+}
+
+/// A prepared graph has each shard's out-edges, and the ends of the edges as they were read.
+ShardEdges shard_edges(const prepared::Header& header) {
+  const std::vector<std::uint64_t>& load = header.shards.load;
+  const double stored_per_end =
+      2.0 * header.facts.edges / std::max<std::uint64_t>(1, std::reduce(load.begin(), load.end()));
+  ShardEdges edges;
+  for (std::uint32_t shard = 0; shard < kShards; ++shard) {
+    const std::uint64_t out = header.first_edge[shard + 1] - header.first_edge[shard];
+    const auto ends = static_cast<std::uint64_t>(std::llround(stored_per_end * load[shard]));
+    edges.out[shard] = out;
+    edges.in[shard] = header.facts.undirected != 0 ? out : ends - std::min(ends, out);
+  }
+  return edges;
+}
+
+std::uint64_t longest_name(const prepared::Header& header) {
+  const hdf5::Dataset& text = header.datasets[prepared::kNameText];
+  const File file(header.file, File::Mode::kRead);
+  std::vector<std::byte> slice;
+  std::uint64_t longest = 0;
+  std::uint64_t length = 0;
+  for (std::uint64_t done = 0; done < text.bytes(); done += slice.size()) {
+    slice.resize(std::min<std::uint64_t>(256 * kKiB, text.bytes() - done));
+    file.read(text.offset + done, slice);
+    for (const std::byte letter : slice) {
+      length = letter == std::byte{0} ? 0 : length + 1;
+      longest = std::max(longest, length);
+    }
+  }
+  return longest;
+}
+
+GraphSizes prepared_sizes(const PreparedGraph& prepared, const prepared::Header& header,
+                          int ranks) {
+  GraphShare whole = prepared.share(ranks);
+  whole.name_bytes = header.facts.names != 0 ? header.datasets[prepared::kNameText].bytes() : 0;
+  GraphSizes sizes(shares_by_rank(whole, header.shards, shard_edges(header)));
+  // Repeats that the job does not want are merged in a copy.
+  sizes.edges_in_place = whole.graph.edges == header.facts.edges;
+  for (auto& [share, loading] : sizes.fullest) {
+    Footprint opening = Graph::footprint(share);
+    opening.temporary_bytes = kMiB * thread_count();  // the windows that are checked
+    if (!sizes.edges_in_place) {
+      opening.temporary_bytes +=
+          2 * sizeof(VertexNumber) *
+          (share.vertices + Adjacency::edges_being_read(share.edges, share.hub_edges));
+    }
+    loading = {opening};
+  }
+  return sizes;
+}
+
+/// What a reader takes cannot be stated beforehand, as it depends on the format, the compression
+/// and the names. So it is measured.
+ReadGraph read_and_measure(Communicator& comm, const GraphOptions& options,
+                           const Progress& progress) {
+  ReadGraph read = read_graph(comm, options, progress);
+  read.raw.reading_bytes = comm.max(Session::current().budget().peaks().unspillable);
+  return read;
+}
+
+}  // namespace
 
 LoadedGraph load_graph(Communicator& comm, const GraphOptions& options,
-                       const ChooseResidence& choose_residence, const Progress& progress) {
+                       const PlanResidence& plan_residence, const Progress& progress) {
   const PhaseScope phase(Phase::kLoad);
-  if (comm.any(comm.is_root() && PreparedGraph::is_named_by(options))) {
+  if (is_prepared(comm, options)) {
     const PreparedGraph prepared(options);
-    return {prepared.open(comm, choose_residence), prepared.report()};
+    const Residence residence =
+        plan_residence ? plan_residence(prepared_sizes(
+                             prepared, prepared::read_header(options.files[0]), comm.size()))
+                       : Residence::kMemory;
+    return {prepared.open(comm, [=](const GraphShare&) { return residence; }), prepared.report()};
   }
-  ReadGraph read = read_graph(comm, options, progress);
-  Graph graph = build_graph(comm, std::move(read.raw), choose_residence, progress);
+  ReadGraph read = read_and_measure(comm, options, progress);
+  Graph graph = build_graph(comm, std::move(read.raw), plan_residence, progress);
   conclude(read, graph.facts());
   return {std::move(graph), std::move(read.report)};
+}
+
+GraphSizes measure_graph(Communicator& comm, const GraphOptions& options, int ranks) {
+  if (!is_prepared(comm, options)) {
+    return measure_graph(comm, read_and_measure(comm, options, {}).raw, ranks);
+  }
+  const prepared::Header header = prepared::read_header(options.files[0]);
+  GraphSizes sizes = prepared_sizes(PreparedGraph(options), header, ranks);
+  sizes.longest_name = comm.max(comm.is_root() && sizes.name_bytes > 0 ? longest_name(header) : 0);
+  return sizes;
 }
 
 std::optional<GraphShare> prepared_share(const GraphOptions& options, int ranks) {

@@ -1,6 +1,11 @@
 #include "src/run/machine.hpp"
 
+#include <linux/magic.h>
+#include <malloc.h>
+#include <pthread.h>
 #include <sched.h>
+#include <sys/resource.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <cmath>
@@ -16,19 +21,6 @@ namespace fs = std::filesystem;
 
 // The rest is for the page cache, MPI's daemons and the batch script.
 constexpr double kUsableShare = 0.9;
-
-cpu_set_t allowed_cores() {
-  cpu_set_t cores;
-  CPU_ZERO(&cores);
-  sched_getaffinity(0, sizeof(cores), &cores);
-  // Where OpenMP binds threads, the main thread has only the first of the rank's places.
-  for (int place = 0; place < omp_get_num_places(); ++place) {
-    std::vector<int> ids(omp_get_place_num_procs(place));
-    omp_get_place_proc_ids(place, ids.data());
-    for (const int id : ids) CPU_SET(id, &cores);
-  }
-  return cores;
-}
 
 /// The first number in the file, divided by the second if there is one; infinite for "max".
 double limit_in(const fs::path& file) {
@@ -61,10 +53,27 @@ double from_environment(const char* name) {
   return value > 0 ? value : HUGE_VAL;
 }
 
+/// The resident size at which the process would reach `ulimit -v` or `ulimit -d`. Those count what
+/// is mapped, used or not: so also libraries, MPI's windows and each thread's whole stack.
+double within_ulimit(int resource, std::string_view mapped_field, int threads) {
+  rlimit limit{};
+  if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return HUGE_VAL;
+  mallopt(M_ARENA_MAX, 1);  // or each thread would map 64 MiB for its small objects
+  pthread_attr_t defaults;
+  std::size_t stack_bytes = 0;
+  pthread_getattr_default_np(&defaults);
+  pthread_attr_getstacksize(&defaults, &stack_bytes);
+  pthread_attr_destroy(&defaults);
+  const double mapped = memory::process_status(mapped_field) + (threads - 1) * stack_bytes;
+  return std::max(0.0, limit.rlim_cur - mapped) + memory::resident();
+}
+
 }  // namespace
 
 double own_cores(Communicator& comm) {
-  const cpu_set_t mine = allowed_cores();
+  cpu_set_t mine;
+  CPU_ZERO(&mine);
+  sched_getaffinity(0, sizeof(mine), &mine);
   std::vector<Parcel> parcels;
   for (const int rank : comm.node_ranks()) {
     parcels.push_back({rank, std::as_bytes(std::span(&mine, 1))});
@@ -89,20 +98,26 @@ double own_cores(Communicator& comm) {
          kRounding;
 }
 
-int default_threads(double cores) {
-  if (std::getenv("OMP_NUM_THREADS") != nullptr) return thread_count();
-  return std::max(1, static_cast<int>(cores));
-}
-
-std::uint64_t own_memory(Communicator& comm) {
+std::uint64_t own_memory(Communicator& comm, int threads) {
   const double node = std::min(
       {static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)),
        tightest_cgroup([](const fs::path& group) {
-         return std::min(limit_in(group / "memory.max"), limit_in(group / "memory.limit_in_bytes"));
+         // Past memory.high a process is not killed, but it is slowed to a crawl.
+         return std::min({limit_in(group / "memory.max"), limit_in(group / "memory.high"),
+                          limit_in(group / "memory.limit_in_bytes")});
        }),
        from_environment("SLURM_MEM_PER_NODE") * kMiB,
        from_environment("SLURM_MEM_PER_CPU") * from_environment("SLURM_CPUS_ON_NODE") * kMiB});
-  return comm.min(static_cast<std::uint64_t>(kUsableShare * node) / comm.node_ranks().size());
+  const double rank =
+      std::min({node / comm.node_ranks().size(), within_ulimit(RLIMIT_AS, "VmSize:", threads),
+                within_ulimit(RLIMIT_DATA, "VmData:", threads)});
+  return comm.min(static_cast<std::uint64_t>(kUsableShare * rank));
+}
+
+bool is_in_memory(const fs::path& folder) {
+  struct statfs system {};
+  return statfs(folder.c_str(), &system) == 0 &&
+         (system.f_type == TMPFS_MAGIC || system.f_type == RAMFS_MAGIC);
 }
 
 std::uint64_t allocation_for(std::uint64_t limit) {

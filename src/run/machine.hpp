@@ -2,20 +2,23 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 
 #include "graphbsp/comm/communicator.hpp"
+#include "graphbsp/core/parallel.hpp"
+#include "graphbsp/core/session.hpp"
 
 namespace graphbsp {
 
 /// Collective. A core that n ranks may run on counts as 1/n for each.
 double own_cores(Communicator& comm);
 
-inline constexpr int kMaxThreads = 4096;
-/// OMP_NUM_THREADS where it is set, else a thread for each whole core.
-int default_threads(double cores);
+/// Collective; the same on every rank. Its share of the tightest limit, less a margin, for a rank
+/// of so many threads.
+std::uint64_t own_memory(Communicator& comm, int threads);
 
-/// Collective; the same on every rank. Its share of the tightest limit, less a margin.
-std::uint64_t own_memory(Communicator& comm);
+/// Whether the folder's files are held in memory, as on tmpfs.
+bool is_in_memory(const std::filesystem::path& folder);
 
 /// What a rank must be allotted for that to come to `limit`.
 std::uint64_t allocation_for(std::uint64_t limit);

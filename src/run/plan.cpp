@@ -3,94 +3,169 @@
 #include <algorithm>
 
 #include "graphbsp/core/error.hpp"
+#include "graphbsp/core/session.hpp"
+#include "graphbsp/core/stash.hpp"
 #include "src/run/machine.hpp"
 
 namespace graphbsp {
 namespace {
 
-// Shard tables, blocks of edges, exchange rounds and the writer's buckets at their smallest.
-constexpr std::uint64_t kWorkingBytes = 8 * kMiB;
+using memory::Budget;
 
-/// The --memory that leaves `array_bytes` for arrays.
-std::string limit_for(std::uint64_t array_bytes) {
-  return format_bytes(memory::limit_for(array_bytes));
+/// The library's code and HDF5's, which are paged in as the run goes.
+constexpr std::uint64_t kCodeBytes = 4 * kMiB;
+constexpr int kUsualNodeRanks = 64;
+
+std::uint64_t less(std::uint64_t amount, std::uint64_t taken) {
+  return amount - std::min(amount, taken);
+}
+void raise_to(std::uint64_t& most, std::uint64_t amount) { most = std::max(most, amount); }
+
+/// Footprints leave out small arrays, and the room that growing ones have not filled.
+std::uint64_t with_margin(std::uint64_t bytes) { return bytes + bytes / 16 + 6 * kMiB; }
+
+/// What a run takes with its edges in one place.
+struct Totals {
+  std::uint64_t needed = 0;
+  std::uint64_t peak = 0;
+  std::uint64_t ample = 0;
+  std::uint64_t scratch = 0;
+
+  /// `edges_in_place` of the stage's edge bytes take no scratch.
+  void add(const Footprint& stage, Residence residence, std::uint64_t edges_in_place) {
+    const Budget& budget = Session::current().budget();
+    const bool resident = residence == Residence::kMemory;
+    const std::uint64_t stored =
+        resident ? 0 : less(stage.edge_bytes, edges_in_place) + stage.parked_bytes;
+    std::uint64_t held =
+        stage.fixed_bytes + stage.temporary_bytes + (resident ? stage.edge_bytes : 0);
+    std::uint64_t waiting = stage.sort_bytes;
+    if (budget.scratch_is_memory()) held += stored + std::exchange(waiting, 0);
+
+    const std::uint64_t spare = less(budget.array_bytes(), with_margin(held));
+    const std::uint64_t granted = std::min(stage.optional_bytes, Budget::grant_from(spare));
+    const std::uint64_t kept = std::min(waiting, less(budget.array_bytes(), held + granted));
+    const std::uint64_t spilled =
+        budget.scratch_is_memory() ? stage.sort_bytes : less(waiting, spare - granted);
+    raise_to(needed, with_margin(held));
+    raise_to(peak, held + granted + kept);
+    raise_to(ample, with_margin(held) + std::max(Budget::spare_for(granted),
+                                                 granted + waiting - std::min(waiting, spilled)));
+    // Scratch is taken and given back in slabs, which several structures leave partly filled.
+    raise_to(scratch,
+             stored + (spilled > 0 ? spilled + spilled / 16 + 4 * Stash::kMaxPieceBytes : 0));
+  }
+};
+
+struct Stages {
+  Totals all;
+  Totals sorting;
+  Totals job;
+};
+
+/// What every stage after loading holds.
+Footprint graph_in_use(const GraphShare& share, Residence residence) {
+  Footprint graph = Graph::footprint(share);
+  if (residence == Residence::kDisk) {
+    graph.fixed_bytes += Adjacency::edges_being_read(std::max(share.edges, share.in_edges),
+                                                     share.hub_edges + share.hub_in_edges) *
+                         (sizeof(VertexNumber) + raw(share.graph.weights));
+  }
+  return graph;
+}
+
+Stages add_up(const GraphSizes& graph, const Job& job, const PlanRequest& request,
+              Residence residence) {
+  const ResultShape shape = job.info().shape;
+  Stages stages;
+  for (const auto& [share, loading] : graph.fullest) {
+    const Footprint held = graph_in_use(share, residence);
+    const auto add = [&](Footprint stage, Totals* part) {
+      if (share.ranks > 1) stage.fixed_bytes += 2 * kMiB;  // the two rounds of an exchange
+      for (Totals* totals : {&stages.all, part}) {
+        if (totals != nullptr)
+          totals->add(stage, residence, graph.edges_in_place ? held.edge_bytes : 0);
+      }
+    };
+    for (std::size_t i = 0; i < loading.size(); ++i) {
+      add(loading[i], i + 2 >= loading.size() ? &stages.sorting : nullptr);
+    }
+
+    const Footprint own = job.footprint(share);
+    const Footprint writer = writing_footprint(share, own.output_bytes / request.parts,
+                                               request.format, shape == ResultShape::kPerVertex);
+    Footprint sorting = held + own;
+    sorting.optional_bytes = 0;
+    Footprint working = held + own;
+    working.sort_bytes = 0;
+    // Rows are written as they are computed, and other results afterwards.
+    Footprint writing = working;
+    if (shape == ResultShape::kPerVertex) writing.temporary_bytes = writing.optional_bytes = 0;
+    writing.fixed_bytes += writer.fixed_bytes;
+    writing.optional_bytes += writer.optional_bytes;
+    for (const Footprint& stage : {sorting, working, writing}) add(stage, &stages.job);
+  }
+  return stages;
 }
 
 }  // namespace
 
-Plan make_plan(const GraphShare& share, const Footprint& footprint, EdgePlace wish, bool prepared) {
-  const std::uint64_t budget = memory::budget();
-  const std::uint64_t graph_bytes = kWorkingBytes + share.vertices * (share.wide_ids ? 12 : 8);
-  const std::uint64_t edge_bytes = share.edges * (4 + raw(share.graph.weights));
-  // Edges from a text wait as sort keys. As they were read, they may fill half of the budget.
-  const std::uint64_t sort_bytes = prepared ? 0 : share.edges * (share.graph.weighted() ? 16 : 8);
-  const std::uint64_t job_bytes = graph_bytes + footprint.fixed_bytes;
+Plan make_plan(const GraphSizes& graph, const Job& job, const PlanRequest& request) {
+  const Stages in_memory = add_up(graph, job, request, Residence::kMemory);
+  const Stages on_disk = add_up(graph, job, request, Residence::kDisk);
+  const bool resident = request.edges == EdgePlace::kAuto
+                            ? in_memory.all.needed <= std::max(memory::budget(), on_disk.all.needed)
+                            : request.edges == EdgePlace::kMemory;
+  const Stages& chosen = resident ? in_memory : on_disk;
+  const std::uint64_t datasets = job.footprint(graph).output_bytes / request.parts;
+  const ResultShape shape = job.info().shape;
+  return {.residence = resident ? Residence::kMemory : Residence::kDisk,
+          .least_bytes = request.edges == EdgePlace::kAuto
+                             ? std::min(in_memory.all.needed, on_disk.all.needed)
+                             : chosen.all.needed,
+          .resident_bytes = in_memory.all.needed,
+          .sorting_bytes = chosen.sorting.needed,
+          .job_bytes = chosen.job.needed,
+          .peak_bytes = chosen.all.peak,
+          .ample_bytes = chosen.all.ample,
+          .scratch_bytes = chosen.all.scratch,
+          .output = result_size(graph, datasets, request.format, shape == ResultShape::kPerVertex)};
+}
 
-  Plan plan;
-  plan.resident_bytes = std::max(job_bytes + edge_bytes + footprint.edge_bytes,
-                                 prepared ? 0 : 2 * (graph_bytes + edge_bytes));
-  const bool resident =
-      wish == EdgePlace::kAuto ? plan.resident_bytes <= budget : wish == EdgePlace::kMemory;
-  plan.residence = resident ? Residence::kMemory : Residence::kDisk;
-  plan.least_bytes = wish == EdgePlace::kMemory ? plan.resident_bytes : job_bytes;
-
-  // Sort keys take the room that there is, less an eighth of the budget, and scratch beyond that.
-  const auto with_keys = [&](std::uint64_t held, std::uint64_t keys) {
-    const std::uint64_t peak = std::clamp(budget - budget / 8, held, held + keys);
-    plan.scratch_bytes = std::max(plan.scratch_bytes, held + keys - peak);
-    return peak;
+std::string describe(const Plan& plan, const GraphSizes& graph, ResultFormat format,
+                     int present_ranks) {
+  const Budget& budget = Session::current().budget();
+  const std::uint64_t mpi_bytes = mpi_buffer_bytes(std::min(graph.ranks, kUsualNodeRanks));
+  // The budget has set MPI's memory aside for the ranks that are here, not for those planned.
+  constexpr std::uint64_t kLaunchedBytes = 8 * kMiB;
+  const std::uint64_t more_mpi = graph.ranks > present_ranks ? mpi_bytes + kLaunchedBytes : 0;
+  const auto limit_for = [&](std::uint64_t array_bytes) {
+    return budget.limit_for(array_bytes + more_mpi);
   };
-  const std::uint64_t edges = resident ? edge_bytes : 0;
-  const std::uint64_t computing = job_bytes + edges + (resident ? footprint.edge_bytes : 0);
-  const std::uint64_t arrays = std::max({with_keys(graph_bytes + edges, sort_bytes),
-                                         with_keys(computing, footprint.sort_bytes),
-                                         std::min(budget, computing + footprint.optional_bytes)});
-  constexpr int kUsualNodeRanks = 64;
-  const std::uint64_t mpi_bytes = mpi_buffer_bytes(std::min(share.ranks, kUsualNodeRanks));
-  plan.request_bytes = allocation_for(memory::limit_for(
-      mpi_bytes + std::max(arrays, resident ? plan.resident_bytes : plan.least_bytes)));
-  plan.peak_bytes =
-      arrays + mpi_bytes + memory::resident() - std::min(memory::resident(), memory::in_use());
-  if (!resident) {
-    plan.scratch_bytes +=
-        (prepared ? 0 : edge_bytes) + footprint.edge_bytes + footprint.parked_bytes;
-  }
-  return plan;
-}
 
-void require_memory(const Plan& plan) {
-  if (plan.least_bytes <= memory::budget()) return;
-  throw memory::shortage(plan.least_bytes);
-}
-
-GraphShare rescaled(const GraphShare& share, int ranks) {
-  if (share.ranks == ranks) return share;
-  const auto fullest = [&](std::uint64_t total) {
-    constexpr double kImbalance = 1.05;
-    return std::min(total, static_cast<std::uint64_t>(kImbalance * total / ranks) + 1);
-  };
-  return {share.graph, ranks, fullest(share.graph.vertices), fullest(share.graph.edges),
-          share.wide_ids};
-}
-
-std::string describe(const Plan& plan, const GraphShare& share, const Footprint& footprint) {
   std::string text;
   const auto line = [&](std::string_view name, const std::string& value) {
     text += fmt::format("{:18}{}\n", name, value);
   };
-  line("graph", fmt::format("{} vertices, {} edges", format_count(share.graph.vertices),
-                            format_count(share.graph.edges)));
-  line("ranks", std::to_string(share.ranks));
+  line("graph", fmt::format("{}{} vertices, {} edges", graph.estimated ? "about " : "",
+                            format_count(graph.graph.vertices), format_count(graph.graph.edges)));
+  line("ranks", std::to_string(graph.ranks));
   line("edges", plan.residence == Residence::kMemory ? "in memory" : "on disk");
-  line("memory a rank", fmt::format("{} at the peak", format_bytes(plan.peak_bytes)));
-  line("ask Slurm for", format_bytes(plan.request_bytes) + " a rank");
+  line("memory a rank",
+       fmt::format("{} at the peak", format_bytes(plan.peak_bytes + budget.resident_at_start() +
+                                                  mpi_bytes + kCodeBytes)));
+  line("ask Slurm for", format_bytes(allocation_for(limit_for(plan.ample_bytes))) + " a rank");
   line("--memory", fmt::format("{}{}; at least {}, and {} keeps the edges in memory",
                                format_bytes(memory::limit()),
                                plan.least_bytes > memory::budget() ? " is too little" : "",
-                               limit_for(plan.least_bytes), limit_for(plan.resident_bytes)));
+                               format_bytes(limit_for(plan.least_bytes)),
+                               format_bytes(limit_for(plan.resident_bytes))));
   line("scratch a rank", format_bytes(plan.scratch_bytes));
-  line("output", footprint.output_bytes > 0 ? format_bytes(footprint.output_bytes) + " as HDF5"
-                                            : "not known before the run");
+  // A hundredth outweighs the rounding.
+  const std::string output = format_bytes(plan.output.most + plan.output.most / 100);
+  line("output", plan.output.most == 0
+                     ? "not known before the run"
+                     : output + (format == ResultFormat::kHdf5 ? " as HDF5" : " at most, as text"));
   return text;
 }
 

@@ -1,10 +1,15 @@
 // Where a run keeps its edges, and what it will then take.
+//
+// A run is a series of stages: those of loading, then the job's sorting, its work, and the writing.
+// Each stage is the sum of the footprints of the structures that it holds, and the plan is the
+// largest stage on the fullest rank. It knows no structure's size itself.
 #pragma once
 
 #include <cstdint>
 #include <string>
 
 #include "graphbsp/run/job.hpp"
+#include "src/io/result/result_size.hpp"
 
 namespace graphbsp {
 
@@ -15,22 +20,26 @@ struct Plan {
   Residence residence = Residence::kMemory;
   std::uint64_t least_bytes = 0;     // of arrays, below which the run cannot start
   std::uint64_t resident_bytes = 0;  // of arrays, from which the edges stay in memory
-  std::uint64_t peak_bytes = 0;      // of the whole process
-  std::uint64_t request_bytes = 0;   // an allocation whose default --memory allows this plan
+  std::uint64_t sorting_bytes = 0;   // of arrays, that are needed to finish loading
+  std::uint64_t job_bytes = 0;       // of arrays, that are needed from then on
+  std::uint64_t peak_bytes = 0;      // of arrays, with all that there is room for
+  std::uint64_t ample_bytes = 0;     // of arrays, from which there is room for that
   std::uint64_t scratch_bytes = 0;
+  ResultSize output{};  // of the whole result, or of the part
 };
 
-/// Plans within the memory limit that is set.
-Plan make_plan(const GraphShare& share, const Footprint& footprint, EdgePlace wish, bool prepared);
+struct PlanRequest {
+  EdgePlace edges = EdgePlace::kAuto;
+  ResultFormat format = ResultFormat::kHdf5;
+  std::uint64_t parts = 1;
+};
 
-/// Throws the error that says how large --memory must be, unless the plan fits.
-void require_memory(const Plan& plan);
+/// Plans within the current session's budget.
+Plan make_plan(const GraphSizes& graph, const Job& job, const PlanRequest& request);
 
-/// The share of the fullest of `ranks` ranks, from one for another rank count.
-GraphShare rescaled(const GraphShare& share, int ranks);
-
-/// What --dry-run prints.
-std::string describe(const Plan& plan, const GraphShare& share, const Footprint& footprint);
+/// What --dry-run prints, on `present_ranks` ranks.
+std::string describe(const Plan& plan, const GraphSizes& graph, ResultFormat format,
+                     int present_ranks);
 
 /// What MPI comes to hold for the other ranks of a node, once they have exchanged much.
 constexpr std::uint64_t mpi_buffer_bytes(std::uint64_t node_ranks) {

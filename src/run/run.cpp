@@ -1,6 +1,7 @@
 #include "graphbsp/run/run.hpp"
 
 #include "graphbsp/core/error.hpp"
+#include "graphbsp/core/session.hpp"
 #include "src/run/console.hpp"
 #include "src/run/recovery.hpp"
 #include "src/run/statistics.hpp"
@@ -120,10 +121,12 @@ void Run::run_loop(State* state, const std::function<bool()>& superstep) {
   parts.supersteps = restored.value_or(parts.supersteps);
   bool pace_unknown = restored.has_value();
 
+  Session& session = Session::current();
   const Traffic& traffic = comm().traffic();
   for (bool more = true; more;) {
     const double start = now();
     const Traffic before = traffic;
+    if (session.take_stop_request()) comm().raise(Flag::kStop);
     parts.recovery.before_superstep(start);
     more = superstep();
     if (traffic.exchanges == before.exchanges) comm().barrier();  // carries requests and errors
@@ -149,6 +152,7 @@ void Run::run_loop(State* state, const std::function<bool()>& superstep) {
 void Run::write(const std::vector<Column>& columns) {
   comm().barrier();  // waiting for the last rank is part of computing
   const PhaseScope writing(Phase::kWrite);
+  Session::current().budget().promise(0);  // the job has made all that it needs
   write_vertex_table(parts_->claim_result(), columns);
   std::vector<std::string> all;
   std::vector<std::string> of_ids{"vertex"};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graphbsp/comm/exchange.hpp"
+#include "graphbsp/core/session.hpp"
 
 namespace graphbsp {
 namespace {
@@ -46,6 +47,8 @@ void add_ranks(Attributes& attributes, const Graph& graph, std::span<const Effor
   const auto peak = static_cast<std::uint64_t>(mine.peak_bytes);
   attributes["peak_bytes_sum"] = static_cast<std::int64_t>(graph.comm().sum(peak));
   attributes["peak_bytes_max"] = static_cast<std::int64_t>(graph.comm().max(peak));
+  attributes["scratch_bytes_max"] =
+      static_cast<std::int64_t>(graph.comm().max(Session::current().budget().peaks().scratch));
 }
 
 }  // namespace

@@ -37,6 +37,12 @@ Buffer<T> look_up(const Graph& graph, const VertexArray<T>& values,
 GlobalSets::GlobalSets(const Graph& graph)
     : graph_(graph), parent_(map_vertices(graph, [&](Vertex v) { return graph.number(v); })) {}
 
+Footprint GlobalSets::footprint(const GraphShare& share, std::uint64_t joins) {
+  // A join has two ends to look up, each a question and an answer on both sides.
+  constexpr std::uint64_t kJoinBytes = sizeof(std::uint64_t) + 2 * 4 * sizeof(VertexNumber);
+  return VertexArray<VertexNumber>::footprint(share) + Footprint{joins * kJoinBytes};
+}
+
 void GlobalSets::join(VertexNumber a, VertexNumber b) {
   const std::uint64_t join = std::uint64_t{raw(std::max(a, b))} << 32 | raw(std::min(a, b));
   if (a != b && (joins_.empty() || joins_.back() != join)) joins_.push_back(join);

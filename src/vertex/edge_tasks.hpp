@@ -1,4 +1,5 @@
-// A rank's out-edges, cut into tasks that threads read side by side.
+// A rank's out-edges, cut into tasks that threads read side by side. A hub's row is cut too, so no
+// task is long.
 #pragma once
 
 #include <cstdint>
@@ -6,50 +7,52 @@
 
 #include "graphbsp/core/parallel.hpp"
 #include "graphbsp/graph/graph.hpp"
-#include "graphbsp/vertex/rows.hpp"
+#include "graphbsp/partition/route_arcs.hpp"
 
 namespace graphbsp {
 
 class EdgeTasks {
  public:
-  explicit EdgeTasks(const Graph& graph) : graph_(graph), bounds_{0} {
-    std::uint64_t work = 0;
+  explicit EdgeTasks(const Graph& graph) : graph_(graph) {
+    std::uint64_t end = 0;
     for (std::uint32_t row = 0; row < graph.local_count(); ++row) {
-      work += graph.out_edges().degree(row) + 1;
-      if (work < kTaskWork && row + 1 < graph.local_count()) continue;
-      bounds_.push_back(row + 1);
-      work = 0;
+      const std::uint32_t degree = graph.out_edges().degree(row);
+      end += degree;
+      while (starts_.size() * kTaskArcs < end) {
+        starts_.push_back({row, static_cast<std::uint32_t>(end - starts_.size() * kTaskArcs)});
+      }
     }
   }
 
-  std::size_t size() const { return bounds_.size() - 1; }
+  std::size_t size() const { return starts_.size(); }
+  std::size_t edge_count(std::size_t task) const {
+    return std::min<std::uint64_t>(kTaskArcs, graph_.out_edges().edge_count() - task * kTaskArcs);
+  }
 
   /// Calls `visit(source, target, weight)`, with internal numbers, for the task's edges in order.
   template <class Visit>
   void for_each_edge(std::size_t task, Visit&& visit) {
-    const auto row_at = [first = bounds_[task]](std::uint32_t i) { return first + i; };
-    const auto visit_rows = [&](const EdgeBlock& block, std::size_t begin, std::size_t end) {
-      for (std::uint32_t row = row_at(begin); row < row_at(end); ++row) {
-        const std::uint32_t source = graph_.first_number() + row;
-        for (std::uint32_t edge = block.begin(row), last = block.end(row); edge < last; ++edge) {
-          visit(source, block.neighbors[edge], block.weight(edge));
-        }
+    const Adjacency& edges = graph_.out_edges();
+    const std::uint32_t count = edge_count(task);
+    const EdgeBlock block = edges.edges_from(task * kTaskArcs, count, spaces_.mine());
+    auto [row, row_end] = starts_[task];
+    for (std::uint32_t edge = 0;; row_end = edge + std::min(count, edges.degree(++row))) {
+      const std::uint32_t source = graph_.first_number() + row;
+      for (const std::uint32_t last = std::min(row_end, count); edge < last; ++edge) {
+        visit(source, block.neighbors[edge], block.weight(edge));
       }
-    };
-    for_each_stretch(graph_.out_edges(), bounds_[task + 1] - bounds_[task], row_at, spaces_.mine(),
-                     visit_rows);
-  }
-
-  std::size_t edge_count(std::size_t task) const {
-    const Buffer<std::uint32_t>& offsets = graph_.out_edges().arrays().offsets;
-    return offsets[bounds_[task + 1]] - offsets[bounds_[task]];
+      if (edge == count) return;
+    }
   }
 
  private:
-  static constexpr std::uint64_t kTaskWork = 16384;  // rows and edges
+  struct Start {
+    std::uint32_t row;
+    std::uint32_t edges_left;  // in that row
+  };
 
   const Graph& graph_;
-  std::vector<std::uint32_t> bounds_;
+  std::vector<Start> starts_;
   PerThread<BlockSpace> spaces_;
 };
 

@@ -133,18 +133,61 @@ Adjacency lay_out(const Graph& graph, const Ghosts& ghosts, Direction direction,
                   : sort_into_rows<Arc>(graph, ghosts, direction, shape, place);
 }
 
-int band_bits_for(const Graph& graph, std::uint64_t columns) {
-  const std::uint64_t edges = graph.facts().edges / graph.comm().size();
+int band_bits_for(std::uint64_t vertices, std::uint64_t edges, std::uint64_t columns) {
   const std::uint64_t for_threads = thread_count() == 1 ? 1 : kBandsPerThread * thread_count();
   const std::uint64_t wanted = std::max(for_threads, edges / kTileEdges / columns);
-  int bits = std::clamp(static_cast<int>(std::bit_width(graph.local_count() / wanted)),
-                        kMinBandBits, kMaxBandBits);
+  int bits =
+      std::clamp(static_cast<int>(std::bit_width(vertices / wanted)), kMinBandBits, kMaxBandBits);
   // Empty tiles must not outnumber the vertices.
   while (bits < kMaxBandBits && columns > 1U << bits) ++bits;
   return bits;
 }
 
+/// Of `lay_out`, and of the ghosts before it.
+Footprint layout_footprint(const GraphShare& share, Direction direction, bool with_weights,
+                           std::uint64_t rows) {
+  const bool both = direction == Direction::kBoth && !share.graph.undirected;
+  const AdjacencyShape shape{.rows = static_cast<std::uint32_t>(rows),
+                             .expected_edges = share.in_edges + (both ? share.edges : 0),
+                             .weights = with_weights ? share.graph.weights : WeightWidth::kNone};
+  Footprint built = built_footprint(shape, share.hub_in_edges + (both ? share.hub_edges : 0));
+  const std::uint64_t arc_bytes =
+      shape.weights == WeightWidth::kNone ? sizeof(Arc) : sizeof(WeightedArc);
+  std::uint64_t filling =
+      tail_bytes(shape) +
+      routing_footprint(share.ranks, 2 * share.edges, arc_bytes).temporary_bytes;
+  Footprint ghosts = Ghosts::footprint(share, direction);
+  if (share.ranks > 1) {
+    // Sets of slots, in which a word has up to 64 internal numbers.
+    const std::uint64_t slots = share.vertices + Ghosts::expected_count(share, direction);
+    const std::uint64_t set_bytes =
+        SparseBitset::table_bytes(std::min(slots, share.graph.vertices / 64 + 1)) * 3 / 2;
+    filling += set_bytes;
+    ghosts.temporary_bytes = set_bytes * thread_count() + ghosts.fixed_bytes / 2;
+  }
+  built.temporary_bytes = std::max(built.temporary_bytes, filling);
+  return ghosts + built;
+}
+
 }  // namespace
+
+Footprint VertexEngine::neighbors_footprint(const GraphShare& share, Direction direction,
+                                            bool with_weights) {
+  if (share.graph.undirected && share.ranks == 1) return {};
+  return layout_footprint(share, direction, with_weights, share.vertices);
+}
+
+Footprint VertexEngine::tiles_footprint(const GraphShare& share, bool with_weights) {
+  const std::uint64_t slots = share.vertices + Ghosts::expected_count(share, Direction::kIn);
+  const std::uint64_t columns = (slots >> Tiles::kColumnBits) + 1;
+  const int bits = band_bits_for(share.vertices, share.graph.edges / share.ranks, columns);
+  return layout_footprint(share, Direction::kIn, with_weights,
+                          ((share.vertices >> bits) + 1) * columns);
+}
+
+Footprint VertexEngine::either_way_footprint(const GraphShare& share) {
+  return share.ranks > 1 ? neighbors_footprint(share, Direction::kIn) : Footprint{};
+}
 
 const Ghosts& VertexEngine::ghosts(Direction direction) {
   if (!ghosts_.contains(direction)) {
@@ -185,7 +228,8 @@ const Tiles& VertexEngine::tiles(bool with_weights) {
     const PhaseScope phase(Phase::kPrepare);
     const Ghosts& sources = ghosts(Direction::kIn);
     const std::uint32_t columns = (sources.slot_count() >> Tiles::kColumnBits) + 1;
-    const int bits = band_bits_for(graph_, columns);
+    const int bits =
+        band_bits_for(graph_.local_count(), graph_.facts().edges / comm().size(), columns);
     const std::uint32_t bands = (graph_.local_count() + (std::uint64_t{1} << bits) - 1) >> bits;
     const auto place = [=](std::uint32_t row, std::uint32_t slot) {
       return make_arc<Arc>((row >> bits) * columns + (slot >> Tiles::kColumnBits),

@@ -1,60 +1,58 @@
 #include "graphbsp/vertex/footprint.hpp"
 
-#include <algorithm>
-#include <cmath>
-
-#include "graphbsp/core/parallel.hpp"
-#include "graphbsp/partition/adjacency_builder.hpp"
-#include "graphbsp/vertex/best_grades.hpp"
+#include "graphbsp/vertex/spread.hpp"
 
 namespace graphbsp {
 namespace {
 
-/// Batches and blocks of edges, which small graphs do not fill.
-std::uint64_t working_bytes(const GraphShare& share) {
-  return std::min<std::uint64_t>(2 * kMiB, 16 * share.edges) * (thread_count() + 1);
+std::uint64_t needed(const Footprint& part) { return part.fixed_bytes + part.temporary_bytes; }
+
+/// What a Push holds beside the senders' messages, which is about the same under any rule.
+std::uint64_t pushing_bytes(const GraphShare& share) {
+  struct AnyRule {
+    using Combine = LowestSender;
+    static bool receive(Vertex /*to*/, VertexNumber /*from*/) { return false; }
+  };
+  return 2 * needed(detail::Push<AnyRule>::footprint(share, false));
 }
 
 }  // namespace
 
+Footprint result_footprint(const GraphShare& share, std::uint64_t columns) {
+  return {.output_bytes = result_bytes(share, columns)};
+}
+
 std::uint64_t slot_bytes(const GraphShare& share, std::uint64_t value_bytes) {
-  const double all = std::max<double>(1, share.graph.vertices);
-  const double others = std::max(0.0, all - share.vertices);
-  const double far_edges = share.graph.far_per_mille / 1000.0 * share.edges;
-  const auto ghosts = static_cast<std::uint64_t>(others * -std::expm1(-far_edges / all));
-  const std::uint64_t plan =
-      share.ranks == 1 ? 0 : (std::min(share.vertices, ghosts) + 2 * ghosts) * sizeof(VertexNumber);
-  return (share.vertices + ghosts) * value_bytes + plan;
+  return needed(Ghosts::footprint(share, Direction::kIn) +
+                Ghosts::values_footprint(share, Direction::kIn, value_bytes));
 }
 
 std::uint64_t pull_bytes(const GraphShare& share, std::uint64_t message_bytes) {
-  return slot_bytes(share, message_bytes) + working_bytes(share);
+  return slot_bytes(share, message_bytes) +
+         VertexEngine::tiles_footprint(share, true).temporary_bytes;
 }
 
 std::uint64_t push_bytes(const GraphShare& share, std::uint64_t message_bytes) {
-  return share.vertices * (sizeof(Vertex) + message_bytes) + share.vertices / 4 +
-         working_bytes(share);
+  return needed(Frontier::footprint(share)) + pushing_bytes(share) + share.vertices * message_bytes;
 }
 
 std::uint64_t bucket_bytes(const GraphShare& share) {
-  // A vertex waits in about two buckets at the fullest time.
-  return push_bytes(share, 0) + share.vertices * 2 * sizeof(Vertex);
+  return needed(buckets_footprint(share)) + pushing_bytes(share);
 }
 
 LayoutBytes tile_bytes(const GraphShare& share) {
-  return {share.edges * (4 + raw(share.graph.weights)),
-          share.edges * (share.graph.weighted() ? sizeof(WeightedArc) : sizeof(Arc))};
+  const Footprint tiles = VertexEngine::tiles_footprint(share, true);
+  return {tiles.edge_bytes, tiles.sort_bytes};
 }
 
 LayoutBytes neighbor_bytes(const GraphShare& share, Direction direction) {
-  if (share.graph.undirected && share.ranks == 1) return {};
-  const bool twice = direction == Direction::kBoth && !share.graph.undirected;
-  const std::uint64_t edges = twice ? 2 * share.edges : share.edges;
-  return {4 * (edges + share.vertices), edges * sizeof(Arc)};
+  const Footprint rows = VertexEngine::neighbors_footprint(share, direction);
+  return {rows.edge_bytes + (rows.edge_bytes > 0 ? share.vertices * sizeof(std::uint32_t) : 0),
+          rows.sort_bytes};
 }
 
 std::uint64_t grade_bytes(const GraphShare& share) {
-  return detail::BestGrades::entries_for(share.graph, share.ranks) * sizeof(std::uint32_t);
+  return detail::BestGrades::bytes(share.graph, share.ranks);
 }
 
 std::uint64_t result_bytes(const GraphShare& share, std::uint64_t columns) {

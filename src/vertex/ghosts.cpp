@@ -1,5 +1,6 @@
 #include "graphbsp/vertex/ghosts.hpp"
 
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -17,7 +18,43 @@ void merge_bits(std::span<const std::uint64_t> words, std::uint64_t first, Bitse
   }
 }
 
+/// How many of `places` are hit by so many edges at random.
+double places_hit(double places, double edges) {
+  return places * -std::expm1(-edges / std::max(1.0, places));
+}
+
+bool both_ways(const GraphShare& share, Direction direction) {
+  return direction == Direction::kBoth && !share.graph.undirected;
+}
+
 }  // namespace
+
+// Edges that leave their block of ids are taken to fall at random, but a hub's never meet.
+std::uint64_t Ghosts::expected_count(const GraphShare& share, Direction direction) {
+  const bool both = both_ways(share, direction);
+  const double all = share.graph.vertices;
+  const double at_hubs = std::min<double>(all, share.hub_in_edges + (both ? share.hub_edges : 0));
+  const double edges = share.in_edges + (both ? share.edges : 0);
+  const double far_edges = share.graph.far_per_mille / 1000.0 * std::max(0.0, edges - at_hubs);
+  const double missed = (1 - at_hubs / std::max(1.0, all)) * (all - places_hit(all, far_edges));
+  return (all - missed) * (1 - share.vertices / std::max(1.0, all));
+}
+
+Footprint Ghosts::footprint(const GraphShare& share, Direction direction) {
+  if (share.ranks == 1) return {};
+  const double edges = share.edges + (both_ways(share, direction) ? share.in_edges : 0);
+  const double far_edges = share.graph.far_per_mille / 1000.0 * edges;
+  const auto mirrors =
+      static_cast<std::uint64_t>(places_hit(share.vertices * (share.ranks - 1.0), far_edges));
+  return {(share.vertices + expected_count(share, direction) + mirrors) * sizeof(VertexNumber)};
+}
+
+Footprint Ghosts::values_footprint(const GraphShare& share, Direction direction,
+                                   std::uint64_t value_bytes) {
+  const std::uint64_t round =
+      share.ranks == 1 ? 0 : std::max<std::uint64_t>(kRoundBytes, share.ranks * kMinMessageBytes);
+  return {(share.vertices + expected_count(share, direction)) * value_bytes + round};
+}
 
 Ghosts::Ghosts(const Graph& graph, Buffer<std::uint32_t> numbers)
     : graph_(&graph), numbers_(std::move(numbers)), first_slot_{0} {

@@ -29,39 +29,38 @@ class Buffer {
     Buffer(std::move(other)).swap(*this);
     return *this;
   }
-  ~Buffer() { memory::release(data_, bytes_); }
+  ~Buffer() = default;
 
   void swap(Buffer& other) noexcept {
-    std::swap(data_, other.data_);
+    block_.swap(other.block_);
     std::swap(size_, other.size_);
-    std::swap(bytes_, other.bytes_);
   }
 
-  T* data() { return data_; }
-  const T* data() const { return data_; }
+  T* data() { return static_cast<T*>(block_.data()); }
+  const T* data() const { return static_cast<const T*>(block_.data()); }
   std::size_t size() const { return size_; }
-  std::size_t capacity() const { return bytes_ / sizeof(T); }
+  std::size_t capacity() const { return block_.bytes() / sizeof(T); }
   bool empty() const { return size_ == 0; }
-  T* begin() { return data_; }
-  T* end() { return data_ + size_; }
-  const T* begin() const { return data_; }
-  const T* end() const { return data_ + size_; }
-  T& operator[](std::size_t i) { return data_[i]; }
-  const T& operator[](std::size_t i) const { return data_[i]; }
-  T& back() { return data_[size_ - 1]; }
-  const T& back() const { return data_[size_ - 1]; }
-  std::span<T> span() { return {data_, size_}; }
-  std::span<const T> span() const { return {data_, size_}; }
+  T* begin() { return data(); }
+  T* end() { return data() + size_; }
+  const T* begin() const { return data(); }
+  const T* end() const { return data() + size_; }
+  T& operator[](std::size_t i) { return data()[i]; }
+  const T& operator[](std::size_t i) const { return data()[i]; }
+  T& back() { return data()[size_ - 1]; }
+  const T& back() const { return data()[size_ - 1]; }
+  std::span<T> span() { return {data(), size_}; }
+  std::span<const T> span() const { return {data(), size_}; }
 
   void reserve(std::size_t count) {
-    if (count * sizeof(T) > bytes_) reallocate(count);
+    if (count * sizeof(T) > block_.bytes()) reallocate(count);
   }
   void shrink_to_fit() { reallocate(size_); }
   void clear() { size_ = 0; }
   /// New elements have no value yet.
   void resize(std::size_t count) {
-    if (count * sizeof(T) > bytes_) [[unlikely]] {
-      reallocate(std::max(count, capacity() + capacity() / 2));
+    if (count * sizeof(T) > block_.bytes()) [[unlikely]] {
+      grow(count);
     }
     size_ = count;
   }
@@ -71,7 +70,7 @@ class Buffer {
     return end() - count;
   }
   /// Drops the elements from `new_end` on.
-  void truncate(const T* new_end) { size_ = static_cast<std::size_t>(new_end - data_); }
+  void truncate(const T* new_end) { size_ = static_cast<std::size_t>(new_end - data()); }
   void push_back(T value) { *extend(1) = value; }
   void pop_back() { --size_; }
   void append(std::span<const T> values) {
@@ -84,15 +83,15 @@ class Buffer {
   }
 
  private:
-  [[gnu::noinline]] void reallocate(std::size_t count) {
-    const std::size_t bytes = memory::round_up(count * sizeof(T));
-    data_ = static_cast<T*>(memory::reallocate(data_, bytes_, bytes, size_ * sizeof(T)));
-    bytes_ = bytes;
+  /// A large block grows without a copy, so in smaller steps: what is charged is then mostly used.
+  [[gnu::noinline]] void grow(std::size_t count) {
+    const std::size_t step = block_.bytes() < 4 * kMiB ? capacity() / 2 : capacity() / 8;
+    reallocate(std::max(count, capacity() + step));
   }
+  void reallocate(std::size_t count) { block_.resize(count * sizeof(T), size_ * sizeof(T)); }
 
-  T* data_ = nullptr;
   std::size_t size_ = 0;
-  std::size_t bytes_ = 0;
+  memory::Block block_;
 };
 
 /// The records that `bytes` holds. They must be aligned for T.

@@ -1,6 +1,8 @@
 // Wall time, and its division among the four phases of a run.
 #pragma once
 
+#include <array>
+
 namespace graphbsp {
 
 /// Seconds on a clock that never goes back.
@@ -8,8 +10,21 @@ double now();
 
 enum class Phase { kLoad, kPrepare, kCompute, kWrite };
 
+/// Each session has one.
+class PhaseClock {
+ public:
+  /// Books the time so far, and returns the phase that it went to.
+  Phase switch_to(Phase phase);
+  double seconds_in(Phase phase);
+
+ private:
+  std::array<double, 4> booked_{};
+  Phase phase_ = Phase::kCompute;
+  double since_ = now();
+};
+
 /// Books the time until it is destroyed to a phase; the enclosing phase pauses meanwhile.
-/// Time outside every scope is compute time. For a rank's main thread only.
+/// Time outside every scope is compute time. For the thread that entered the session only.
 class PhaseScope {
  public:
   explicit PhaseScope(Phase phase);
@@ -21,7 +36,7 @@ class PhaseScope {
   Phase enclosing_;
 };
 
+/// On the current session's clock.
 double seconds_in(Phase phase);
-void reset_phase_times();
 
 }  // namespace graphbsp

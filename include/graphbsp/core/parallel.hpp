@@ -1,47 +1,47 @@
 // Threads within a rank.
 #pragma once
 
-#include <omp.h>
-
 #include <algorithm>
-#include <atomic>
 #include <cstddef>
-#include <exception>
 #include <vector>
 
 #include "graphbsp/core/memory.hpp"
 
 namespace graphbsp {
 
-inline int thread_count() { return omp_get_max_threads(); }
-inline int thread_index() { return omp_get_thread_num(); }
-inline void set_thread_count(int threads) { omp_set_num_threads(threads); }
+namespace detail {
 
-/// Calls `task(i)` for every i below `count`, handing them to threads in rising order. If tasks
-/// throw, later ones are skipped and the error of the lowest i is rethrown. Calls must not nest.
+inline constinit thread_local int own_thread_index = 0;
+
+struct TaskRef {
+  void (*call)(const void* task, std::size_t i);
+  const void* task;
+};
+/// False, with nothing done, where there are no threads to share the tasks with.
+bool run_on_threads(std::size_t count, TaskRef task);
+
+}  // namespace detail
+
+inline constexpr int kMaxThreads = 4096;
+
+/// Of the current session.
+int thread_count();
+void set_thread_count(int threads);
+/// Below thread_count(), and 0 for the caller of a parallel_for.
+inline int thread_index() { return detail::own_thread_index; }
+
+/// Calls `task(i)` for every i below `count`, handing them to threads in rising order. Any one
+/// thread may get them all, so a task must not wait for a later one. If tasks throw, later ones are
+/// skipped and the error of the lowest i is rethrown. A call from inside a task stays on its
+/// thread.
 template <class Task>
 void parallel_for(std::size_t count, Task&& task) {
-  if (count <= 1 || thread_count() == 1) {
-    for (std::size_t i = 0; i < count; ++i) task(i);
-    return;
-  }
-  std::atomic<std::size_t> next = 0;
-  std::size_t failed = count;
-  std::exception_ptr error;
-#pragma omp parallel
-  for (std::size_t i = next++; i < count; i = next++) {
-    try {
-      task(i);
-    } catch (...) {
-      next = count;
-#pragma omp critical(graphbsp_task_error)
-      if (i < failed) {
-        failed = i;
-        error = std::current_exception();
-      }
-    }
-  }
-  if (error) std::rethrow_exception(error);
+  const auto run = [&task](std::size_t i) { task(i); };
+  const auto call = [](const void* erased, std::size_t i) {
+    (*static_cast<decltype(&run)>(erased))(i);
+  };
+  if (count > 1 && detail::run_on_threads(count, {call, &run})) return;
+  for (std::size_t i = 0; i < count; ++i) task(i);
 }
 
 /// Calls `task(begin, end)` for consecutive ranges of `grain` items that cover [0, count).

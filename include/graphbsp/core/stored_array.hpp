@@ -23,6 +23,7 @@ class StoredArray {
     if (residence == Residence::kMemory) {
       memory_ = Buffer<T>(size);
     } else {
+      scratch_ = memory::hold_scratch(size * sizeof(T));
       file_ = std::make_shared<File>(File::scratch());
     }
   }
@@ -75,6 +76,7 @@ class StoredArray {
   Buffer<T> memory_;
   std::shared_ptr<const File> file_;
   std::uint64_t byte_offset_ = 0;
+  std::shared_ptr<void> scratch_;  // counts the file, if it is one
 };
 
 }  // namespace graphbsp

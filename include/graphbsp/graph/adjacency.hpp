@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "graphbsp/core/buffer.hpp"
+#include "graphbsp/core/footprint.hpp"
 #include "graphbsp/core/ids.hpp"
 #include "graphbsp/core/range_index.hpp"
 #include "graphbsp/core/stored_array.hpp"
@@ -57,6 +58,9 @@ struct BlockSpace {
 /// A row's edges are sorted by neighbour, then by weight.
 class Adjacency {
  public:
+  /// A thread that reads rows by itself takes up to this many edges at a time, or one row.
+  static constexpr std::uint64_t kStretchEdges = 1 << 16;
+
   struct Arrays {
     /// The low 32 bits of each row's 64-bit offset, and of the total. No row and no block has
     /// 2^32 edges, so differences are exact, and each block knows its full offset.
@@ -68,6 +72,10 @@ class Adjacency {
 
   Adjacency() : Adjacency(Arrays{}) {}
   explicit Adjacency(Arrays arrays);
+
+  static Footprint footprint(std::uint64_t rows, std::uint64_t edges, WeightWidth weights);
+  /// On disk, the most edges that all threads have in their BlockSpaces at once.
+  static std::uint64_t edges_being_read(std::uint64_t edges, std::uint64_t hub_edges);
 
   const Arrays& arrays() const { return arrays_; }
   std::uint32_t row_count() const { return arrays_.offsets.size() - 1; }
@@ -88,6 +96,9 @@ class Adjacency {
   EdgeBlock row(std::uint32_t row, BlockSpace& space) const { return rows(row, row + 1, space); }
   /// The same for some rows of one block.
   EdgeBlock rows(std::uint32_t first, std::uint32_t end, BlockSpace& space) const;
+
+  /// Some consecutive edges, whatever rows they are in. The block has no rows.
+  EdgeBlock edges_from(std::uint64_t first_edge, std::size_t count, BlockSpace& space) const;
 
   /// Calls `visit(block)` in order for each block whose index is `wanted`. The disk fetches the
   /// next one meanwhile.

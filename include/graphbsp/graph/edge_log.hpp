@@ -47,6 +47,8 @@ class EdgeLog {
 
   std::size_t batch_count() const { return entries_.size(); }
   std::uint64_t edge_count() const { return edge_count_; }
+  /// In memory and in scratch.
+  std::uint64_t bytes() const;
   WeightWidth weight_width() const { return weight_width_; }
   void read(std::size_t index, Batch& batch) const;
   /// Reads a batch for the last time, and frees its space.
@@ -78,6 +80,8 @@ struct RawGraph {
   bool reverse = false;
   bool keep_duplicates = false;  // weighted edges are always kept
   std::shared_ptr<const Names> names;
+  /// The memory that reading took on the fullest rank, beside the log.
+  std::uint64_t reading_bytes = 0;
 };
 
 }  // namespace graphbsp

@@ -12,36 +12,15 @@
 #include "graphbsp/core/ids.hpp"
 #include "graphbsp/graph/adjacency.hpp"
 #include "graphbsp/graph/placement.hpp"
+#include "graphbsp/graph/share.hpp"
 
 namespace graphbsp {
 
 class Names;
 
-/// The same on every rank, and at every rank count.
-struct GraphFacts {
-  std::uint64_t vertices = 0;
-  std::uint64_t edges = 0;  // as stored: an undirected edge is two, unless it is a loop
-  std::uint64_t repeats_merged = 0;
-  std::uint64_t dead_ends = 0;
-  bool undirected = false;  // every edge has its reverse, of the same weight
-  WeightWidth weights = WeightWidth::kNone;
-  /// Of a thousand edges, about so many leave their block of ids. Only those can cross ranks.
-  std::uint32_t far_per_mille = 1000;
-
-  bool weighted() const { return weights != WeightWidth::kNone; }
-};
-
-/// The sizes that decide what a rank needs, known before the edges are laid out.
-struct GraphShare {
-  GraphFacts graph;  // edges may still include repeats
-  int ranks = 1;
-  std::uint64_t vertices = 0;  // on the fullest rank
-  std::uint64_t edges = 0;
-  bool wide_ids = false;
-};
-
 /// Decides where the edges are kept, or throws if the job cannot run. Called on every rank.
 using ChooseResidence = std::function<Residence(const GraphShare&)>;
+using PlanResidence = std::function<Residence(const GraphSizes&)>;
 
 /// Users' ids by slot, in 4 bytes each where they all fit.
 struct IdArray {
@@ -65,6 +44,9 @@ class Graph {
         ids_(std::move(ids)),
         out_edges_(std::move(out_edges)),
         names_(std::move(names)) {}
+
+  /// Its ids, names and out-edges.
+  static Footprint footprint(const GraphShare& share);
 
   Communicator& comm() const { return *comm_; }
   const GraphFacts& facts() const { return facts_; }

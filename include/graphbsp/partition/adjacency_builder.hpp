@@ -40,6 +40,11 @@ struct AdjacencyShape {
   bool merge_repeats = false;
 };
 
+/// Of an Adjacency of this shape, and of building it. `hub_edges` are those of its longest rows.
+Footprint built_footprint(const AdjacencyShape& shape, std::uint64_t hub_edges);
+/// What the builder holds while arcs are added, beside those.
+std::uint64_t tail_bytes(const AdjacencyShape& shape);
+
 /// A is Arc, or WeightedArc where the shape has weights.
 template <class A>
 class AdjacencyBuilder {
@@ -59,15 +64,20 @@ class AdjacencyBuilder {
     std::vector<std::uint32_t> filled;
     std::vector<std::vector<Stash::Piece>> pieces;
   };
-  struct SortedBucket;
+  struct SortedBucket {
+    std::span<A> arcs;
+    std::uint64_t first_edge = 0;
+  };
 
   void flush(Tails& tails, std::size_t bucket);
   void sort_bucket(std::size_t bucket, SortedBucket& sorted);
-  void store_bucket(std::size_t bucket, SortedBucket& sorted, Adjacency::Arrays& arrays) const;
+  void store_bucket(std::size_t bucket, const SortedBucket& sorted,
+                    Adjacency::Arrays& arrays) const;
 
   AdjacencyShape shape_;
   int row_bits_;  // a bucket has 2^row_bits_ rows
   std::size_t buckets_;
+  memory::Grant long_tails_;
   std::uint32_t tail_arcs_;
   Stash stash_;
   PerThread<Tails> tails_;

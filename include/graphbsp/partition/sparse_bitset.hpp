@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "graphbsp/core/buffer.hpp"
+#include "graphbsp/core/parallel.hpp"
 #include "graphbsp/core/random.hpp"
 
 namespace graphbsp {
@@ -27,10 +28,15 @@ class SparseBitset {
   /// A word holds 2^word_bits consecutive values.
   explicit SparseBitset(int word_bits = kMaxWordBits);
 
+  /// The table for so many words. While it grows to that, it takes half as much again.
+  static std::uint64_t table_bytes(std::uint64_t words);
+
   int word_bits() const { return word_bits_; }
   std::size_t word_count() const { return word_count_; }
 
-  void insert(std::uint64_t value) { insert({value >> word_bits_, bit_of(value), 1}); }
+  void insert(std::uint64_t value, std::uint64_t times = 1) {
+    insert({value >> word_bits_, bit_of(value), times});
+  }
   void insert(const Word& word) {
     Word* slot = &table_[probe(word.key)];
     if (slot->key == kVacant) [[unlikely]] {
@@ -60,11 +66,12 @@ class SparseBitset {
   const Word& word(std::uint64_t key) const { return table_[probe(key)]; }
   Word& word(std::uint64_t key) { return table_[probe(key)]; }
 
-  /// In no particular order.
+  /// In no particular order. With `parts`, only the words of one of so many parts of the table.
   template <class Visit>
-  void for_each_word(Visit&& visit) const {
-    for (const Word& word : table_) {
-      if (word.key != kVacant) visit(word);
+  void for_each_word(Visit&& visit, std::size_t part = 0, std::size_t parts = 1) const {
+    const std::size_t end = share_begin(table_.size(), part + 1, parts);
+    for (std::size_t slot = share_begin(table_.size(), part, parts); slot < end; ++slot) {
+      if (table_[slot].key != kVacant) visit(table_[slot]);
     }
   }
   /// Calls `visit(value)` for the word's members, in rising order.

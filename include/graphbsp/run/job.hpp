@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "graphbsp/core/footprint.hpp"
 #include "graphbsp/graph/graph.hpp"
 #include "graphbsp/io/graph_options.hpp"
 #include "graphbsp/run/options.hpp"
@@ -25,23 +26,6 @@ struct JobInfo {
   ResultShape shape = ResultShape::kPerVertex;
 };
 
-/// Bytes on the fullest rank, beyond the graph's own ids and out-edges.
-struct Footprint {
-  /// What the job cannot do without, wherever the edges are.
-  std::uint64_t fixed_bytes = 0;
-  /// Its own layouts of the edges, when in memory. A job keeps them where the out-edges are:
-  /// see `graph.out_edges().residence()`.
-  std::uint64_t edge_bytes = 0;
-  /// Of the whole result in HDF5, not of a rank; 0 if that is not known before the run.
-  std::uint64_t output_bytes = 0;
-  /// What it takes on top where there is room, for larger batches.
-  std::uint64_t optional_bytes = 0;
-  /// Edges that wait to be sorted into its layouts: in memory where there is room, else in scratch.
-  std::uint64_t sort_bytes = 0;
-  /// What else it keeps in scratch when the edges are on disk.
-  std::uint64_t parked_bytes = 0;
-};
-
 class Job {
  public:
   virtual ~Job() = default;
@@ -55,13 +39,15 @@ class Job {
   virtual void check(Options& options, GraphOptions& /*graph*/) {
     options.refuse("--weighted", "has no effect on this job");
   }
+  /// The sum of its structures' footprints on a rank that has `share`. Not collective.
   virtual Footprint footprint(const GraphShare& /*share*/) const { return {}; }
   /// Called on every rank.
   virtual void run(Run& run) = 0;
 };
 
 /// Collective: does what `graphbsp JOB arguments...` does, on the caller's ranks. A failure is the
-/// same Error on every rank. --threads and --memory hold for the process until it returns.
+/// same Error on every rank. It works in a Session of its own, made from --threads,
+/// --memory and --scratch; --memory counts all that the process holds.
 void run_job(Job& job, const std::vector<std::string>& arguments, MPI_Comm ranks);
 
 /// All of main() for a program of one job: MPI, signals, --help, messages and the exit status.

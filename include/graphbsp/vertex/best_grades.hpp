@@ -25,11 +25,16 @@ class BestGrades {
     return std::min(facts.vertices, std::bit_floor(kEntriesPerOwned * facts.vertices / ranks + 1));
   }
 
+  static std::uint64_t bytes(const GraphFacts& facts, std::uint64_t ranks) {
+    return entries_for(facts, ranks) * sizeof(std::uint32_t);
+  }
+
   BestGrades() = default;
   /// Stays empty if memory is short.
-  explicit BestGrades(const Graph& graph) {
+  explicit BestGrades(const Graph& graph)
+      : room_(memory::Grant::whole(bytes(graph.facts(), graph.comm().size()))) {
+    if (room_.bytes() == 0) return;
     const std::uint64_t entries = entries_for(graph.facts(), graph.comm().size());
-    if (entries == 0 || entries * sizeof(std::uint32_t) > memory::available() / 2) return;
     index_mask_ = std::bit_ceil(entries) - 1;
     number_bits_ = std::bit_width(graph.facts().vertices - 1);
     tag_bits_ = number_bits_ - std::popcount(index_mask_);
@@ -54,6 +59,7 @@ class BestGrades {
   }
   std::uint32_t tag(std::uint32_t to) const { return (to & ~index_mask_) << (32 - number_bits_); }
 
+  memory::Grant room_;
   Buffer<std::uint32_t> entries_;
   std::uint64_t index_mask_ = 0;
   std::uint64_t number_bits_ = 0;

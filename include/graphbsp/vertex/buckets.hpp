@@ -21,6 +21,11 @@ inline std::uint64_t bucket_at(double distance, double width) {
   return static_cast<std::int64_t>(std::min(distance / width, 0x1p62));
 }
 
+/// Of Buckets. At the fullest time, a vertex may wait in two of them.
+inline Footprint buckets_footprint(const GraphShare& share) {
+  return {share.vertices / 4 + share.vertices * 2 * sizeof(Vertex)};
+}
+
 /// `bucket_of(vertex)` is a std::uint64_t below UINT64_MAX. It may fall only when the vertex is
 /// added again; a bucket that has had its turn counts as the current one.
 template <class BucketOf>

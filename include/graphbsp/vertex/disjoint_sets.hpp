@@ -57,6 +57,9 @@ class GlobalSets {
  public:
   explicit GlobalSets(const Graph& graph);
 
+  /// `joins` is the number that a rank asks for.
+  static Footprint footprint(const GraphShare& share, std::uint64_t joins);
+
   /// Takes effect in later steps. For one thread at a time.
   void join(VertexNumber a, VertexNumber b);
   /// Collective. Returns whether another step is needed.

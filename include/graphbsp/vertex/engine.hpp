@@ -14,10 +14,6 @@
 
 namespace graphbsp {
 
-/// Whose neighbours: those with an edge to a vertex, or those at either end of its edges. On an
-/// undirected graph the two are the same.
-enum class Direction { kIn, kBoth };
-
 /// A row for each owned vertex, with the slots of its neighbours.
 struct Neighbors {
   const Ghosts& ghosts;
@@ -49,6 +45,12 @@ class VertexEngine {
   const Tiles& tiles(bool with_weights);
   /// Every edge at least once, at one of its ends, in whichever layout costs least.
   Neighbors edges_either_way();
+
+  /// Of those three, with their ghosts.
+  static Footprint neighbors_footprint(const GraphShare& share, Direction direction,
+                                       bool with_weights = false);
+  static Footprint tiles_footprint(const GraphShare& share, bool with_weights);
+  static Footprint either_way_footprint(const GraphShare& share);
 
   /// Whether `neighbors(Direction::kIn, with_weights)` has nothing left to sort.
   bool has_in_edges(bool with_weights) const;

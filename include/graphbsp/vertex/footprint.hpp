@@ -1,4 +1,5 @@
-// What the engine's parts take of a rank's memory, for a job's Footprint.
+// The footprint of a result, and the sizes of the engine's parts as plain numbers, for a job that
+// fills in a Footprint's fields itself. Adding up the parts' own `footprint`s is more exact.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +7,9 @@
 #include "graphbsp/vertex/engine.hpp"
 
 namespace graphbsp {
+
+/// /vertex, and as many more datasets of 8 bytes a vertex.
+Footprint result_footprint(const GraphShare& share, std::uint64_t columns);
 
 // For Footprint::fixed_bytes.
 

@@ -27,6 +27,10 @@ class Frontier {
 
   explicit Frontier(const Graph& graph) : graph_(graph), members_(graph.local_count()) {}
 
+  static Footprint footprint(const GraphShare& share) {
+    return {share.vertices / 8 + share.vertices / 64 * thread_count()};
+  }
+
   /// Safe inside `for_each_vertex` for the vertex at hand.
   void add(Vertex vertex) {
     if (contains(vertex)) return;

@@ -14,6 +14,17 @@ class Gather {
  public:
   Gather(VertexEngine& engine, Direction direction) : neighbors_(engine.neighbors(direction)) {}
 
+  static Footprint footprint(const GraphShare& share, Direction direction) {
+    return VertexEngine::neighbors_footprint(share, direction) +
+           Ghosts::values_footprint(share, direction, sizeof(Value)) +
+           Footprint{most_gathered(share, direction) * sizeof(Value)};
+  }
+  /// The most values that calls of `receive` are shown at one time, over all threads.
+  static std::uint64_t most_gathered(const GraphShare& share, Direction direction) {
+    const bool both = direction == Direction::kBoth && !share.graph.undirected;
+    return share.hub_in_edges + (both ? share.hub_edges : 0) + kBatchEdges * thread_count();
+  }
+
   /// Collective. Calls `send(vertex)` for every vertex, and then `receive(vertex, span of values)`
   /// with a value for each edge, in the order of the neighbours' internal numbers. Both run on many
   /// threads.
@@ -35,12 +46,15 @@ class Gather {
                                                       block.degree(row)));
         }
       }
+      // Or each thread would come to hold the room of the largest hub.
+      if (values.capacity() > kKeptValues) values = {};
     });
   }
 
  private:
   static constexpr std::size_t kRowGrain = 1024;
   static constexpr std::uint32_t kBatchEdges = 2048;
+  static constexpr std::size_t kKeptValues = 1 << 16;
 
   Neighbors neighbors_;
   Buffer<Value> sent_;  // by slot

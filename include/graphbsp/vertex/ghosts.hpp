@@ -17,10 +17,21 @@
 
 namespace graphbsp {
 
+/// Whose neighbours: those with an edge to a vertex, or those at either end of its edges. On an
+/// undirected graph the two are the same.
+enum class Direction { kIn, kBoth };
+
 class Ghosts {
  public:
   /// Collective. `numbers` are this rank's ghosts, in rising order.
   Ghosts(const Graph& graph, Buffer<std::uint32_t> numbers);
+
+  /// How many a rank has for its in-edges, or for its edges either way.
+  static std::uint64_t expected_count(const GraphShare& share, Direction direction);
+  static Footprint footprint(const GraphShare& share, Direction direction);
+  /// Of a value for each slot, and of `share`.
+  static Footprint values_footprint(const GraphShare& share, Direction direction,
+                                    std::uint64_t value_bytes);
 
   std::uint32_t slot_count() const { return first_slot_.back(); }
   std::uint32_t first_owned() const { return below_; }

@@ -10,6 +10,10 @@ class OutWeights {
   /// Throws if a total is too large or too small to divide a score by.
   explicit OutWeights(const Graph& graph);
 
+  static Footprint footprint(const GraphShare& share) {
+    return share.graph.weighted() ? VertexArray<Weight>::footprint(share) : Footprint{};
+  }
+
   /// The out-degree where there are no weights. Zero at a dead end.
   Weight operator[](Vertex vertex) const {
     return totals_.empty() ? graph_.out_degree(vertex) : totals_[vertex];

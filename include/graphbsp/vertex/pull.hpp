@@ -23,9 +23,24 @@ class Pull {
  public:
   Pull(VertexEngine& engine, Rule& rule) : engine_(engine), rule_(rule) {}
 
+  static Footprint footprint_from_all(const GraphShare& share) {
+    const Footprint sent = Ghosts::values_footprint(share, Direction::kIn, sizeof(Message));
+    if (!kByTiles)
+      return VertexEngine::neighbors_footprint(share, Direction::kIn, UsesWeights<Rule>) + sent;
+    const std::uint64_t bands =
+        std::min<std::uint64_t>(share.vertices, thread_count() << Tiles::kColumnBits);
+    return VertexEngine::tiles_footprint(share, UsesWeights<Rule>) + sent +
+           Footprint{bands * sizeof(Message)};
+  }
+  static Footprint footprint_from_frontier(const GraphShare& share) {
+    // A byte a slot covers the bits of the active ones.
+    return VertexEngine::neighbors_footprint(share, Direction::kIn, UsesWeights<Rule>) +
+           Ghosts::values_footprint(share, Direction::kIn,
+                                    SendsOwnNumber<Rule> ? 1 : sizeof(Message));
+  }
+
   void from_all() {
-    // A wider message is better summed in registers than loaded and stored for each edge.
-    if constexpr (sizeof(Message) <= sizeof(double)) {
+    if constexpr (kByTiles) {
       const Tiles& tiles = engine_.tiles(UsesWeights<Rule>);
       share(tiles.ghosts);
       parallel_for(tiles.bands, [&](std::size_t band) { pull_band(tiles, band); });
@@ -59,6 +74,8 @@ class Pull {
   }
 
  private:
+  /// A wider message is better summed in registers than loaded and stored for each edge.
+  static constexpr bool kByTiles = sizeof(Message) <= sizeof(double);
   static constexpr std::size_t kRowGrain = 2048;
   static constexpr std::size_t kWideGrain = 256;
   static constexpr std::size_t kRowsAhead = 64;

@@ -32,6 +32,19 @@ class Push {
     workers_.for_each([&](Worker& worker) { worker.for_thread.resize(workers_.size()); });
   }
 
+  static Footprint footprint(const GraphShare& share, bool drain) {
+    const std::uint64_t senders =
+        drain ? std::min<std::uint64_t>(share.vertices, kSliceSenders) : share.vertices;
+    const std::uint64_t messages = SendsOwnNumber<Rule> ? 0 : senders * sizeof(Message);
+    // Offers wait for another thread or rank: a round of them, and the rest of a hub's.
+    const std::uint64_t round =
+        std::min(share.edges, 2 * kRoundOffers * thread_count() + share.hub_edges);
+    const std::uint64_t offers = share.ranks > 1 || thread_count() > 1 ? round : 0;
+    return {
+        .fixed_bytes = share.vertices * sizeof(Vertex) + messages + offers * sizeof(Offer),
+        .optional_bytes = GradesMessages<Rule> ? BestGrades::bytes(share.graph, share.ranks) : 0};
+  }
+
   /// Collective. Sends from the vertices that `set.take` gives, and adds those that wake to `set`.
   /// To `drain` is to go on so until this rank has none to take.
   template <class Set>

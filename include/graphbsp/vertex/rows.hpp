@@ -36,7 +36,6 @@ void for_each_stretch(const Adjacency& edges, std::size_t count, RowAt&& row_at,
                       Visit&& visit) {
   if (at_hand(edges)) return visit(edges.block(0, space), std::size_t{0}, count);
   constexpr std::uint32_t kGapEdges = 2048;  // cheaper to read than to skip
-  constexpr std::uint32_t kStretchEdges = 1 << 16;
   const std::uint32_t* const offsets = edges.arrays().offsets.data();
   for (std::size_t begin = 0, end = 0; begin < count; begin = end) {
     const std::uint32_t first = row_at(begin);
@@ -45,7 +44,7 @@ void for_each_stretch(const Adjacency& edges, std::size_t count, RowAt&& row_at,
     while (++end < count) {
       const std::uint32_t row = row_at(end);
       if (row >= edges.blocks().end(block) || offsets[row] - offsets[last + 1] > kGapEdges ||
-          offsets[row + 1] - offsets[first] > kStretchEdges) {
+          offsets[row + 1] - offsets[first] > Adjacency::kStretchEdges) {
         break;
       }
       last = row;

@@ -27,6 +27,21 @@ class Spread {
   Spread(VertexEngine& engine, Rule& rule)
       : engine_(engine), pull_(engine, rule), push_(engine.graph(), rule) {}
 
+  /// Of a Spread that is used in one of its three ways. The last two include the Frontier or the
+  /// Buckets.
+  static Footprint footprint_from_all(const GraphShare& share) {
+    return detail::Pull<Rule>::footprint_from_all(share);
+  }
+  static Footprint footprint_from_frontier(const GraphShare& share) {
+    Footprint total = Frontier::footprint(share);
+    if (kCanPush) total = total + detail::Push<Rule>::footprint(share, false);
+    const bool pulls = !kCanPush || (SendsOwnNumber<Rule> && search_may_pull(share.graph));
+    return pulls ? total + detail::Pull<Rule>::footprint_from_frontier(share) : total;
+  }
+  static Footprint footprint_from_buckets(const GraphShare& share) {
+    return buckets_footprint(share) + detail::Push<Rule>::footprint(share, true);
+  }
+
   /// Every vertex sends, and then every vertex receives once: the combination of its messages, or
   /// the identity if it has no in-edge.
   void from_all() { pull_.from_all(); }

@@ -34,6 +34,8 @@ class VertexArray {
     for_each_vertex(graph, [&, value](Vertex vertex) { (*this)[vertex] = value; });
   }
 
+  static Footprint footprint(const GraphShare& share) { return {share.vertices * sizeof(T)}; }
+
   T& operator[](Vertex vertex) { return values_[raw(vertex)]; }
   const T& operator[](Vertex vertex) const { return values_[raw(vertex)]; }
   bool empty() const { return values_.empty(); }

@@ -1,0 +1,35 @@
+// How large a result will be, and what writing it takes.
+#pragma once
+
+#include <cstdint>
+
+#include "graphbsp/graph/share.hpp"
+#include "graphbsp/io/destination.hpp"
+
+namespace graphbsp {
+
+/// Text depends on the values, so only its bounds are known before the run.
+struct ResultSize {
+  std::uint64_t least = 0;
+  std::uint64_t most = 0;
+};
+
+/// For a result whose datasets have `dataset_bytes` in HDF5. `per_vertex` if it has a row for each
+/// vertex.
+ResultSize result_size(const GraphSizes& graph, std::uint64_t dataset_bytes, ResultFormat format,
+                       bool per_vertex);
+
+/// The vertices that a rank sorts and writes in one round of a per-vertex result: enough to spread
+/// a round's visit to every shard, and few enough to stay in the cache.
+inline constexpr std::uint64_t kMostRoundVertices = 1 << 18;
+inline constexpr std::uint64_t kLeastRoundVertices = 1024;
+/// Rounds are cut at samples, so one may have twice as many as was meant.
+constexpr std::uint64_t round_bytes_per_vertex(std::uint64_t row_bytes) {
+  return 2 * (48 + row_bytes);
+}
+
+/// Of writing such a result.
+Footprint writing_footprint(const GraphShare& share, std::uint64_t dataset_bytes,
+                            ResultFormat format, bool per_vertex);
+
+}  // namespace graphbsp
