@@ -73,6 +73,13 @@ class EdgeLog {
   WeightWidth weight_width_ = WeightWidth::kNone;
 };
 
+/// Stands for a name in a log that only serves to estimate the graph's size: a hash of the name,
+/// above its length with the NUL.
+inline constexpr int kNameLengthBits = 20;
+constexpr VertexId hashed_name_id(std::uint64_t hash, std::uint32_t bytes) {
+  return static_cast<VertexId>(hash >> (kNameLengthBits + 1) << kNameLengthBits | bytes);
+}
+
 /// What a reader hands to the partitioner.
 struct RawGraph {
   std::unique_ptr<EdgeLog> log = std::make_unique<EdgeLog>();
@@ -80,6 +87,7 @@ struct RawGraph {
   bool reverse = false;
   bool keep_duplicates = false;  // weighted edges are always kept
   std::shared_ptr<const Names> names;
+  bool names_hashed = false;  // the ids are from `hashed_name_id`
   /// The memory that reading took on the fullest rank, beside the log.
   std::uint64_t reading_bytes = 0;
 };
