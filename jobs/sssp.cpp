@@ -87,6 +87,10 @@ void delta_stepping(Run& run, const std::vector<Vertex>& sources, VertexArray<Ro
   Buckets buckets(graph, [&](Vertex v) {
     return regrown_from ? *regrown_from + routes[v].hops : bucket_at(routes[v].distance, width);
   });
+  buckets.limit_repeats([&](Vertex v) -> Priority {
+    // The bits of distances, which are not negative, rise with them.
+    return {regrown_from ? 0 : std::bit_cast<std::uint64_t>(routes[v].distance), routes[v].hops};
+  });
   start_at(sources, routes, buckets);
 
   VertexEngine engine(graph);

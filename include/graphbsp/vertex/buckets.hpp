@@ -6,10 +6,12 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <utility>
 
 #include "graphbsp/core/parallel.hpp"
 #include "graphbsp/vertex/frontier.hpp"
+#include "graphbsp/vertex/repeat_limit.hpp"
 
 namespace graphbsp {
 
@@ -34,6 +36,12 @@ class Buckets {
   Buckets(const Graph& graph, BucketOf bucket_of)
       : graph_(graph), bucket_of_(std::move(bucket_of)), members_(graph.local_count()) {}
 
+  /// For a program whose vertices can improve many times within a bucket, as in delta-stepping:
+  /// bounds how often they send. `priority_of` refines the order of the buckets.
+  void limit_repeats(PriorityOf priority_of) {
+    repeats_.emplace(graph_, members_, std::move(priority_of));
+  }
+
   /// Safe inside `for_each_vertex` for the vertex at hand.
   void add(Vertex vertex) {
     members_.set(raw(vertex));
@@ -46,7 +54,12 @@ class Buckets {
   bool advance() {
     std::uint64_t lowest = kNone;
     parts_.for_each([&](Part& part) { lowest = std::min(lowest, lowest_in(part)); });
-    lowest = graph_.comm().min(lowest);
+    const bool holding = repeats_ && repeats_->holds_any();
+    const Votes votes =
+        graph_.comm().vote({.sum = {holding ? 1U : 0U}, .min = holding ? current_ : lowest});
+    if (repeats_) repeats_->begin_superstep();
+    if (votes.sum[0] > 0) repeats_->find_settled(lowest_priority());
+    lowest = votes.min;
     if (lowest == kNone) return false;
     const bool new_window = lowest / kWindow != current_ / kWindow;
     current_ = lowest;
@@ -69,6 +82,7 @@ class Buckets {
       list.clear();
       if (list.capacity() > kKeptEntries) list = {};
     });
+    if (repeats_) repeats_->admit(vertices);
     // Many vertices share pages and cache lines once they are in order.
     if (order == Order::kRising || vertices.size() > kKeptEntries) sort_vertices(vertices);
   }
@@ -78,6 +92,7 @@ class Buckets {
     state.replicated(current_);
     keep_members_in(state, graph_, members_, [this](const Bitset& restored) {
       members_.clear();
+      if (repeats_) repeats_->clear();
       parts_.for_each([](Part& part) { part = {}; });
       restored.for_each([this](std::uint32_t slot) { add(Vertex{slot}); });
     });
@@ -111,6 +126,17 @@ class Buckets {
     return part.far.empty() ? kNone : part.far.begin()->first * kWindow;
   }
 
+  /// Among the vertices that the next `take` will find.
+  Priority lowest_priority() {
+    Priority lowest = detail::RepeatLimit::kLast;
+    parts_.for_each([&](Part& part) {
+      for (const Vertex vertex : part.near[current_ % kWindow]) {
+        if (members_.test(raw(vertex))) lowest = std::min(lowest, repeats_->priority_of(vertex));
+      }
+    });
+    return lowest;
+  }
+
   void open_window(Part& part) {
     const auto window = part.far.extract(current_ / kWindow);
     if (window.empty()) return;
@@ -124,6 +150,7 @@ class Buckets {
   Bitset members_;
   std::uint64_t current_ = 0;
   PerThread<Part> parts_;
+  std::optional<detail::RepeatLimit> repeats_;
 };
 
 }  // namespace graphbsp
