@@ -72,9 +72,8 @@ class PageRank : public Job {
   }
 
   Footprint footprint(const GraphShare& share) const override {
-    return VertexArray<double>::footprint(share) +
-           temporary(OutWeights::footprint(share) + Spread<ShareScore>::footprint_from_all(share)) +
-           result_footprint(share, 1);
+    return VertexArray<double>::footprint(share) + OutWeights::footprint(share) +
+           temporary(Spread<ShareScore>::footprint_from_all(share)) + result_footprint(share, 1);
   }
 
   void run(Run& run) override {

@@ -64,9 +64,9 @@ struct Stages {
 };
 
 /// What every stage after loading holds.
-Footprint graph_in_use(const GraphShare& share, Residence residence) {
+Footprint graph_in_use(const GraphShare& share) {
   Footprint graph = Graph::footprint(share);
-  if (residence == Residence::kDisk) {
+  if (share.residence == Residence::kDisk) {
     graph.fixed_bytes += Adjacency::edges_being_read(std::max(share.edges, share.in_edges),
                                                      share.hub_edges + share.hub_in_edges) *
                          (sizeof(VertexNumber) + raw(share.graph.weights));
@@ -78,8 +78,11 @@ Stages add_up(const GraphSizes& graph, const Job& job, const PlanRequest& reques
               Residence residence) {
   const ResultShape shape = job.info().shape;
   Stages stages;
-  for (const auto& [share, loading] : graph.fullest) {
-    const Footprint held = graph_in_use(share, residence);
+  for (const RankNeeds& rank : graph.fullest) {
+    GraphShare share = rank.share;
+    share.residence = residence;
+    const std::vector<Footprint>& loading = rank.loading;
+    const Footprint held = graph_in_use(share);
     const auto add = [&](Footprint stage, Totals* part) {
       if (share.ranks > 1) stage.fixed_bytes += 2 * kMiB;  // the two rounds of an exchange
       for (Totals* totals : {&stages.all, part}) {

@@ -54,17 +54,18 @@ Buffer<std::uint32_t> find_ghosts(const Graph& graph, Direction direction) {
 }
 
 /// Takes arcs of internal numbers, and gives the builder `place(row's slot, neighbour's slot)`.
+/// Without ghosts, neighbours keep their numbers.
 template <class A, class Place>
 class SlotSink {
  public:
-  SlotSink(const Graph& graph, const Ghosts& ghosts, AdjacencyBuilder<A>& builder, Place place)
+  SlotSink(const Graph& graph, const Ghosts* ghosts, AdjacencyBuilder<A>& builder, Place place)
       : first_(graph.first_number()),
         builder_(builder),
         place_(place),
-        numbers_are_slots_(ghosts.slot_count() == graph.facts().vertices) {
+        numbers_are_slots_(ghosts == nullptr || ghosts->slot_count() == graph.facts().vertices) {
     if (numbers_are_slots_) return;
-    for (std::uint32_t slot = 0; slot < ghosts.slot_count(); ++slot) {
-      slots_.insert(raw(ghosts.number(slot)));
+    for (std::uint32_t slot = 0; slot < ghosts->slot_count(); ++slot) {
+      slots_.insert(raw(ghosts->number(slot)));
     }
     slots_.number_members();
   }
@@ -95,7 +96,7 @@ class SlotSink {
 };
 
 template <class A, class Place>
-Adjacency sort_into_rows(const Graph& graph, const Ghosts& ghosts, Direction direction,
+Adjacency sort_into_rows(const Graph& graph, const Ghosts* ghosts, Direction direction,
                          const AdjacencyShape& shape, Place place) {
   // An undirected graph's out-edges are its in-edges, and need not travel.
   const bool backward = !graph.facts().undirected;
@@ -117,21 +118,40 @@ Adjacency sort_into_rows(const Graph& graph, const Ghosts& ghosts, Direction dir
 }
 
 template <class Place>
-Adjacency lay_out(const Graph& graph, const Ghosts& ghosts, Direction direction, bool weighted,
+Adjacency lay_out(const Graph& graph, const Ghosts* ghosts, Direction direction, bool weighted,
                   std::uint32_t rows, Place place) {
+  const PhaseScope phase(Phase::kPrepare);
   const std::uint64_t copies = direction == Direction::kBoth ? 2 : 1;
   AdjacencyShape shape{.rows = rows,
                        .expected_edges = copies * graph.facts().edges / graph.comm().size(),
                        .weights = weighted ? graph.facts().weights : WeightWidth::kNone,
                        .residence = graph.out_edges().residence()};
   // A program that declared no footprint must not fail for a copy that the disk can hold.
-  const std::uint64_t for_values = std::uint64_t{ghosts.slot_count()} * sizeof(double);
+  const std::uint64_t for_values = (ghosts != nullptr ? ghosts->slot_count() : 0) * sizeof(double);
   if (shape.expected_edges * (4 + raw(shape.weights)) + for_values > memory::available()) {
     shape.residence = Residence::kDisk;
   }
-  return weighted ? sort_into_rows<WeightedArc>(graph, ghosts, direction, shape, place)
-                  : sort_into_rows<Arc>(graph, ghosts, direction, shape, place);
+  Adjacency edges = weighted ? sort_into_rows<WeightedArc>(graph, ghosts, direction, shape, place)
+                             : sort_into_rows<Arc>(graph, ghosts, direction, shape, place);
+  graph.comm().barrier();  // waiting for the last rank is part of preparing
+  return edges;
 }
+
+/// What the graph keeps, beside Ghosts and Tiles.
+struct NeighborRows {
+  Adjacency rows;
+};
+struct ReversedRows {
+  Adjacency rows;
+};
+
+int variant_of(Direction direction, bool weighted) {
+  return 2 * raw(direction) + (weighted ? 1 : 0);
+}
+
+constexpr auto kInRows = [](std::uint32_t row, std::uint32_t slot) {
+  return make_arc<Arc>(row, slot);
+};
 
 int band_bits_for(std::uint64_t vertices, std::uint64_t edges, std::uint64_t columns) {
   const std::uint64_t for_threads = thread_count() == 1 ? 1 : kBandsPerThread * thread_count();
@@ -143,9 +163,9 @@ int band_bits_for(std::uint64_t vertices, std::uint64_t edges, std::uint64_t col
   return bits;
 }
 
-/// Of `lay_out`, and of the ghosts before it.
+/// Of `lay_out`, and of the ghosts before it if it has any.
 Footprint layout_footprint(const GraphShare& share, Direction direction, bool with_weights,
-                           std::uint64_t rows) {
+                           std::uint64_t rows, bool with_ghosts = true) {
   const bool both = direction == Direction::kBoth && !share.graph.undirected;
   const AdjacencyShape shape{.rows = static_cast<std::uint32_t>(rows),
                              .expected_edges = share.in_edges + (both ? share.edges : 0),
@@ -156,8 +176,9 @@ Footprint layout_footprint(const GraphShare& share, Direction direction, bool wi
   std::uint64_t filling =
       tail_bytes(shape) +
       routing_footprint(share.ranks, 2 * share.edges, arc_bytes).temporary_bytes;
-  Footprint ghosts = Ghosts::footprint(share, direction);
-  if (share.ranks > 1) {
+  Footprint ghosts;
+  if (share.ranks > 1 && with_ghosts) {
+    ghosts = Ghosts::footprint(share, direction);
     // Sets of slots, in which a word has up to 64 internal numbers.
     const std::uint64_t slots = share.vertices + Ghosts::expected_count(share, direction);
     const std::uint64_t set_bytes =
@@ -189,27 +210,28 @@ Footprint VertexEngine::either_way_footprint(const GraphShare& share) {
   return share.ranks > 1 ? neighbors_footprint(share, Direction::kIn) : Footprint{};
 }
 
+Footprint VertexEngine::reversed_footprint(const GraphShare& share, bool with_weights) {
+  if (share.graph.undirected) return {};
+  return layout_footprint(share, Direction::kIn, with_weights, share.vertices, false);
+}
+
 const Ghosts& VertexEngine::ghosts(Direction direction) {
-  if (!ghosts_.contains(direction)) {
-    ghosts_.try_emplace(direction, graph_, find_ghosts(graph_, direction));
-  }
-  return ghosts_.at(direction);
+  return graph_.layouts().get<Ghosts>(raw(direction), [&] {
+    const PhaseScope phase(Phase::kPrepare);
+    return Ghosts(graph_, find_ghosts(graph_, direction));
+  });
 }
 
 Neighbors VertexEngine::neighbors(Direction direction, bool with_weights) {
   if (graph_.facts().undirected) direction = Direction::kIn;
-  if (out_edges_serve()) return {ghosts(direction), graph_.out_edges()};
-  const std::pair key(direction, with_weights && graph_.facts().weighted());
-  if (!neighbors_.contains(key)) {
-    const PhaseScope phase(Phase::kPrepare);
-    const auto place = [](std::uint32_t row, std::uint32_t slot) {
-      return make_arc<Arc>(row, slot);
-    };
-    neighbors_.emplace(key, lay_out(graph_, ghosts(direction), direction, key.second,
-                                    graph_.local_count(), place));
-    comm().barrier();
-  }
-  return {ghosts(direction), neighbors_.at(key)};
+  const Ghosts& slots = ghosts(direction);
+  if (out_edges_serve()) return {slots, graph_.out_edges()};
+  const bool weighted = with_weights && graph_.facts().weighted();
+  const auto build = [&] {
+    return NeighborRows{
+        lay_out(graph_, &slots, direction, weighted, graph_.local_count(), kInRows)};
+  };
+  return {slots, graph_.layouts().get<NeighborRows>(variant_of(direction, weighted), build).rows};
 }
 
 Neighbors VertexEngine::edges_either_way() {
@@ -217,15 +239,26 @@ Neighbors VertexEngine::edges_either_way() {
   return {ghosts(Direction::kIn), graph_.out_edges()};
 }
 
+const Adjacency& VertexEngine::reversed_edges(bool with_weights) {
+  if (graph_.facts().undirected) return graph_.out_edges();
+  if (comm().size() == 1) return neighbors(Direction::kIn, with_weights).rows;  // slots are numbers
+  const bool weighted = with_weights && graph_.facts().weighted();
+  const auto build = [&] {
+    return ReversedRows{
+        lay_out(graph_, nullptr, Direction::kIn, weighted, graph_.local_count(), kInRows)};
+  };
+  return graph_.layouts().get<ReversedRows>(variant_of(Direction::kIn, weighted), build).rows;
+}
+
 bool VertexEngine::has_in_edges(bool with_weights) const {
+  const bool weighted = with_weights && graph_.facts().weighted();
   return out_edges_serve() ||
-         neighbors_.contains({Direction::kIn, with_weights && graph_.facts().weighted()});
+         graph_.layouts().has<NeighborRows>(variant_of(Direction::kIn, weighted));
 }
 
 const Tiles& VertexEngine::tiles(bool with_weights) {
   const bool weighted = with_weights && graph_.facts().weighted();
-  if (!tiles_.contains(weighted)) {
-    const PhaseScope phase(Phase::kPrepare);
+  return graph_.layouts().get<Tiles>(variant_of(Direction::kIn, weighted), [&] {
     const Ghosts& sources = ghosts(Direction::kIn);
     const std::uint32_t columns = (sources.slot_count() >> Tiles::kColumnBits) + 1;
     const int bits =
@@ -235,11 +268,9 @@ const Tiles& VertexEngine::tiles(bool with_weights) {
       return make_arc<Arc>((row >> bits) * columns + (slot >> Tiles::kColumnBits),
                            slot << 16 | (row & ((1U << bits) - 1)));
     };
-    Adjacency rows = lay_out(graph_, sources, Direction::kIn, weighted, bands * columns, place);
-    tiles_.emplace(weighted, Tiles{sources, bits, bands, columns, std::move(rows)});
-    comm().barrier();
-  }
-  return tiles_.at(weighted);
+    return Tiles{sources, bits, bands, columns,
+                 lay_out(graph_, &sources, Direction::kIn, weighted, bands * columns, place)};
+  });
 }
 
 }  // namespace graphbsp

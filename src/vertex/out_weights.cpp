@@ -10,25 +10,33 @@ namespace {
 constexpr Weight kLargestTotal = 1e280;
 constexpr Weight kSmallestTotal = 1e-307;
 
+struct Totals {
+  VertexArray<Weight> by_vertex;
+};
+
+Totals sum_rows(const Graph& graph) {
+  VertexArray<Weight> totals(graph);
+  for_each_row_range(graph.out_edges(), kVertexGrain,
+                     [&](const EdgeBlock& block, auto row, auto end) {
+                       for (; row < end; ++row) totals[Vertex{row}] = checked_total(block, row);
+                     });
+  return {std::move(totals)};
+}
+
 }  // namespace
+
+Weight checked_total(const EdgeBlock& block, std::uint32_t row) {
+  const Weight total = block.total_weight(row);
+  if (total > kLargestTotal || (total > 0 && total < kSmallestTotal)) {
+    throw bad_input("a vertex's out-weights sum to {}, outside {} to {}: rescale the weights",
+                    total, kSmallestTotal, kLargestTotal);
+  }
+  return total;
+}
 
 OutWeights::OutWeights(const Graph& graph) : graph_(graph) {
   if (!graph.facts().weighted()) return;
-  totals_ = VertexArray<Weight>(graph);
-  const auto sum_rows = [&](const EdgeBlock& block, std::uint32_t first, std::uint32_t end) {
-    for (std::uint32_t row = first; row < end; ++row) {
-      Weight total = 0;
-      for (std::uint32_t edge = block.begin(row); edge < block.end(row); ++edge) {
-        total += block.weight(edge);
-      }
-      if (total > kLargestTotal || (total > 0 && total < kSmallestTotal)) {
-        throw bad_input("a vertex's out-weights sum to {}, outside {} to {}: rescale the weights",
-                        total, kSmallestTotal, kLargestTotal);
-      }
-      totals_[Vertex{row}] = total;
-    }
-  };
-  for_each_row_range(graph.out_edges(), kVertexGrain, sum_rows);
+  totals_ = graph.layouts().get<Totals>(0, [&] { return sum_rows(graph); }).by_vertex.data();
 }
 
 }  // namespace graphbsp

@@ -1,10 +1,8 @@
 #include "graphbsp/walk/edge_sampler.hpp"
 
-#include <cmath>
-
 #include "graphbsp/core/clock.hpp"
-#include "graphbsp/core/error.hpp"
 #include "graphbsp/core/parallel.hpp"
+#include "graphbsp/vertex/out_weights.hpp"
 
 namespace graphbsp {
 namespace {
@@ -24,8 +22,7 @@ struct AliasSpace {
 double fill_cells(const EdgeBlock& block, std::uint32_t row, AliasCell* cells, AliasSpace& space) {
   const std::uint32_t first = block.begin(row);
   const std::uint32_t degree = block.degree(row);
-  const double total = block.total_weight(row);
-  if (!std::isfinite(total)) throw bad_input("a vertex's weights add up to more than 1e308");
+  const double total = checked_total(block, row);
   if (total == 0) {
     std::fill_n(cells, degree, AliasCell{0, raw(kNoNumber), raw(kNoNumber)});
     return 0;
@@ -80,8 +77,12 @@ EdgeSampler::EdgeSampler(const Adjacency& edges) : edges_(&edges) {
 
 Footprint EdgeSampler::footprint(const GraphShare& share) {
   if (!share.graph.weighted()) return {};
-  return {.fixed_bytes = share.vertices * sizeof(double),
-          .edge_bytes = share.edges * sizeof(AliasCell)};
+  const bool on_disk = share.residence == Residence::kDisk;
+  const std::uint64_t cells_being_read =
+      on_disk ? Adjacency::edges_being_read(share.edges, share.hub_edges) : 0;
+  return {.fixed_bytes = share.vertices * sizeof(double) + cells_being_read * sizeof(AliasCell),
+          .edge_bytes = share.edges * sizeof(AliasCell),
+          .temporary_bytes = share.hub_edges * (sizeof(double) + sizeof(std::uint32_t))};
 }
 
 SamplerBlock EdgeSampler::with_cells(const EdgeBlock& edges, Space& space) const {
@@ -102,8 +103,8 @@ SamplerBlock EdgeSampler::row(std::uint32_t row, Space& space) const {
   return with_cells(edges_->row(row, space.edges), space);
 }
 
-bool EdgeSampler::prefers_rows(std::uint64_t rows_wanted) const {
-  return rows_wanted * kEdgesPerRead < edges_->edge_count();
+bool EdgeSampler::prefers_rows(std::uint64_t rows_wanted, std::uint64_t their_edges) const {
+  return rows_wanted * kEdgesPerRead + their_edges < edges_->edge_count();
 }
 
 }  // namespace graphbsp

@@ -58,7 +58,7 @@ Buffer<std::uint32_t> FetchedRows::degrees(const Graph& graph,
 std::uint64_t FetchedRows::affordable_edges(bool with_weights) {
   // An edge is held by its owner too, in a buffer that grows, and owners are asked unevenly.
   constexpr std::uint64_t kCopies = 8;
-  return memory::available() / kCopies /
+  return memory::Grant(SIZE_MAX).bytes() / kCopies /
          (sizeof(std::uint32_t) + (with_weights ? sizeof(Weight) : 0));
 }
 

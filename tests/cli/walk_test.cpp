@@ -101,6 +101,27 @@ TEST_F(Walk, HopsHaveTheirExactChances) {
   }
 }
 
+TEST_F(Walk, HopsAtAndBesideHubsHaveTheirExactChances) {
+  // Two hubs share their leaves, some of which are joined in pairs. Most trials fail, so hops are
+  // drawn exactly: from a hub, and from a leaf that was reached from one.
+  TestEdges edges{{0, 1, 2}};
+  for (int leaf = 2; leaf < 92; ++leaf) {
+    edges.push_back({0, leaf, 1.0 + leaf % 3});
+    edges.push_back({1, leaf, leaf == 2 ? 1e5 : 0.5});
+    if (leaf % 4 == 0) edges.push_back({leaf, leaf + 1, 0.1});
+  }
+  for (const Shape& shape :
+       {Shape{.undirected = true}, Shape{.undirected = true, .weighted = true}}) {
+    Words options = words("--undirected --walks 500 --length 12 --p 20 --q 60");
+    if (shape.weighted) options.emplace_back("--weighted");
+    const Result result = run(as_text(edges, true), options);
+    const TestEdges effective = effective_edges(edges, shape);
+    EXPECT_LT(deviation(result, effective, 20, 60), 4);
+    EXPECT_GT(deviation(result, effective, 30, 40), 4) << "the test is too weak";
+    EXPECT_EQ(run(as_text(edges, true), options + words("--edges disk"), 3).bits(), result.bits());
+  }
+}
+
 TEST_F(Walk, SameBitsOnAnyRanksThreadsAndResidence) {
   const std::string graph = as_text(random_edges(2, 3000, 30000), true);
   for (const Words& kind : {Words{"--weighted"}, Words{"--p", "0.5", "--q", "30"}}) {

@@ -11,6 +11,7 @@
 #include "graphbsp/core/buffer.hpp"
 #include "graphbsp/core/ids.hpp"
 #include "graphbsp/graph/adjacency.hpp"
+#include "graphbsp/graph/layouts.hpp"
 #include "graphbsp/graph/placement.hpp"
 #include "graphbsp/graph/share.hpp"
 
@@ -53,6 +54,7 @@ class Graph {
   const Placement& placement() const { return placement_; }
   const IdArray& ids() const { return ids_; }
   const Adjacency& out_edges() const { return out_edges_; }
+  Layouts& layouts() const { return layouts_; }
   /// Null where the ids are the user's numbers.
   const Names* names() const { return names_.get(); }
 
@@ -76,6 +78,7 @@ class Graph {
   IdArray ids_;
   Adjacency out_edges_;
   std::shared_ptr<const Names> names_;
+  mutable Layouts layouts_;
 };
 
 }  // namespace graphbsp

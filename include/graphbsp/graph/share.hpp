@@ -39,6 +39,8 @@ struct GraphShare {
   std::uint64_t hub_in_edges = 0;
   /// Of all names of the graph, with a NUL each; 0 where the ids are numbers.
   std::uint64_t name_bytes = 0;
+  /// Where the edges would be. A plan asks for the footprint in both places.
+  Residence residence = Residence::kMemory;
 };
 
 /// What a rank's run of Names takes.

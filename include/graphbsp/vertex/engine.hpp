@@ -1,13 +1,9 @@
-// The layouts of a graph that vertex programs read. Each is built when it is first asked for, by
-// all ranks together, and is kept in memory if the graph's own edges are and there is room, else on
-// disk.
+// The layouts of a graph that jobs read. Each is built when it is first asked for, by all ranks
+// together, and is then kept with the graph for every later engine: in memory if the graph's own
+// edges are and there is room, else on disk.
 #pragma once
 
 #include <cstdint>
-#include <map>
-#include <optional>
-#include <tuple>
-#include <utility>
 
 #include "graphbsp/graph/graph.hpp"
 #include "graphbsp/vertex/ghosts.hpp"
@@ -45,12 +41,15 @@ class VertexEngine {
   const Tiles& tiles(bool with_weights);
   /// Every edge at least once, at one of its ends, in whichever layout costs least.
   Neighbors edges_either_way();
+  /// The in-edges as the graph has its out-edges: rows of internal numbers, which need no ghosts.
+  const Adjacency& reversed_edges(bool with_weights);
 
-  /// Of those three, with their ghosts.
+  /// Of those four, with their ghosts.
   static Footprint neighbors_footprint(const GraphShare& share, Direction direction,
                                        bool with_weights = false);
   static Footprint tiles_footprint(const GraphShare& share, bool with_weights);
   static Footprint either_way_footprint(const GraphShare& share);
+  static Footprint reversed_footprint(const GraphShare& share, bool with_weights);
 
   /// Whether `neighbors(Direction::kIn, with_weights)` has nothing left to sort.
   bool has_in_edges(bool with_weights) const;
@@ -60,9 +59,6 @@ class VertexEngine {
   const Ghosts& ghosts(Direction direction);
 
   const Graph& graph_;
-  std::map<Direction, Ghosts> ghosts_;
-  std::map<std::pair<Direction, bool>, Adjacency> neighbors_;
-  std::map<bool, Tiles> tiles_;
 };
 
 }  // namespace graphbsp

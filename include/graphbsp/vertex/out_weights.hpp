@@ -5,9 +5,13 @@
 
 namespace graphbsp {
 
+/// The sum of a row's weights, in their order. Throws if it is too large or too small to divide a
+/// score by.
+Weight checked_total(const EdgeBlock& block, std::uint32_t row);
+
 class OutWeights {
  public:
-  /// Throws if a total is too large or too small to divide a score by.
+  /// The totals are summed once, and kept with the graph.
   explicit OutWeights(const Graph& graph);
 
   static Footprint footprint(const GraphShare& share) {
@@ -16,12 +20,12 @@ class OutWeights {
 
   /// The out-degree where there are no weights. Zero at a dead end.
   Weight operator[](Vertex vertex) const {
-    return totals_.empty() ? graph_.out_degree(vertex) : totals_[vertex];
+    return totals_ == nullptr ? graph_.out_degree(vertex) : totals_[raw(vertex)];
   }
 
  private:
   const Graph& graph_;
-  VertexArray<Weight> totals_;
+  const Weight* totals_ = nullptr;
 };
 
 }  // namespace graphbsp

@@ -35,7 +35,8 @@ class Spread {
   static Footprint footprint_from_frontier(const GraphShare& share) {
     Footprint total = Frontier::footprint(share);
     if (kCanPush) total = total + detail::Push<Rule>::footprint(share, false);
-    const bool pulls = !kCanPush || (SendsOwnNumber<Rule> && search_may_pull(share.graph));
+    const bool pulls = !kCanPush || (SendsOwnNumber<Rule> && search_may_pull(share.graph) &&
+                                     share.residence == Residence::kMemory);
     return pulls ? total + detail::Pull<Rule>::footprint_from_frontier(share) : total;
   }
   static Footprint footprint_from_buckets(const GraphShare& share) {

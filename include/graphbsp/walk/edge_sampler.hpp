@@ -99,7 +99,7 @@ class EdgeSampler {
   SamplerBlock block(std::size_t index, Space& space) const;
   SamplerBlock row(std::uint32_t row, Space& space) const;
   /// Whether so few rows are wanted that reading each alone beats reading blocks.
-  bool prefers_rows(std::uint64_t rows_wanted) const;
+  bool prefers_rows(std::uint64_t rows_wanted, std::uint64_t their_edges = 0) const;
 
  private:
   SamplerBlock with_cells(const EdgeBlock& edges, Space& space) const;

@@ -229,44 +229,81 @@ class BiasedStepper final : public Stepper {
     }
   }
 
-  /// Collective. The walkers travel with the next superstep's.
+  /// Collective. An exact hop needs the rows of the last two vertices. It is drawn where the longer
+  /// one is, so that a hub's row is never copied. The walkers travel with the next superstep's.
   void draw_exactly() {
     Buffer<BiasedWalker> stuck;
     stuck_.for_each([&](Buffer<BiasedWalker>& part) {
       stuck.append(part);
       part.clear();
     });
-    std::sort(stuck.begin(), stuck.end(),
-              [](const BiasedWalker& a, const BiasedWalker& b) { return a.previous < b.previous; });
-    Buffer<std::uint32_t> previous;
-    for (const BiasedWalker& walker : stuck) previous.push_back(walker.previous);
-    const Buffer<std::uint32_t> degrees = FetchedRows::degrees(graph_, previous);
+    const Buffer<std::uint32_t> degrees =
+        FetchedRows::degrees(graph_, listed(stuck, &BiasedWalker::previous));
+    Buffer<BiasedWalker> staying;
+    Outbox<BiasedWalker> going_back(graph_.comm());
+    for (std::size_t i = 0; i < stuck.size(); ++i) {
+      BiasedWalker walker = stuck[i];
+      if (is_much_longer(degrees[i], out_.edges().degree(row_of(walker)))) {
+        walker.vertex = walker.previous;
+        going_back.to(graph_.placement().owner(VertexNumber{walker.vertex})).push_back(walker);
+      } else {
+        staying.push_back(walker);
+      }
+    }
 
-    // Their previous vertices may have most of the graph's edges.
-    const std::uint64_t most_edges = FetchedRows::affordable_edges(false);
+    hop_with_rows_of(
+        &BiasedWalker::previous, std::move(staying), false,
+        [&](const BiasedWalker& walker, const SamplerBlock& block, const FetchedRows::Row& before) {
+          return hop_from_row(exact_hop(walker, before.neighbors), block, row_of(walker),
+                              out_.out_weight(row_of(walker)));
+        });
+    hop_with_rows_of(
+        &BiasedWalker::here, exchange_all(graph_.comm(), going_back).records, out_.weighted(),
+        [&](const BiasedWalker& walker, const SamplerBlock& block, const FetchedRows::Row& here) {
+          return hop_by_scan(exact_hop(walker, block.neighbors_of(row_of(walker))), here);
+        });
+  }
+
+  using VertexField = std::uint32_t BiasedWalker::*;
+
+  static Buffer<std::uint32_t> listed(std::span<const BiasedWalker> walkers, VertexField field) {
+    Buffer<std::uint32_t> vertices(walkers.size());
+    for (std::size_t i = 0; i < walkers.size(); ++i) vertices[i] = walkers[i].*field;
+    return vertices;
+  }
+
+  ExactHop exact_hop(const BiasedWalker& walker, std::span<const std::uint32_t> near) const {
+    return {walker.previous, near, bias_, Window::bits(keys_.back(), walker.cell)};
+  }
+
+  /// Collective. Sends each walker to `draw(walker, block with its vertex's row, row of its
+  /// `field`)`. Those rows may have most of the graph's edges, so they are fetched in rounds.
+  template <class Draw>
+  void hop_with_rows_of(VertexField field, Buffer<BiasedWalker> walkers, bool with_weights,
+                        Draw draw) {
+    if (!graph_.comm().any(!walkers.empty())) return;
+    std::ranges::sort(walkers, {}, field);
+    const Buffer<std::uint32_t> wanted = listed(walkers, field);
+    const Buffer<std::uint32_t> degrees = FetchedRows::degrees(graph_, wanted);
+    const std::uint64_t most_edges = FetchedRows::affordable_edges(with_weights);
     std::size_t end = 0;
     do {
       const std::size_t begin = end;
-      for (std::uint64_t edges = 0; end < stuck.size() && edges <= most_edges; ++end) {
-        if (end == begin || previous[end] != previous[end - 1]) edges += degrees[end];
+      for (std::uint64_t edges = 0; end < walkers.size() && edges <= most_edges; ++end) {
+        if (end == begin || wanted[end] != wanted[end - 1]) edges += degrees[end];
       }
-      const FetchedRows before(
-          graph_, Buffer<std::uint32_t>(previous.span().subspan(begin, end - begin)), false);
-      hop_exactly(Buffer<BiasedWalker>(stuck.span().subspan(begin, end - begin)), before);
-    } while (graph_.comm().any(end < stuck.size()));
-  }
-
-  void hop_exactly(Buffer<BiasedWalker> stuck, const FetchedRows& before) {
-    sweep(out_, graph_.first_number(), stuck,
-          [&](const SamplerBlock& block, std::span<BiasedWalker> chunk) {
-            for (BiasedWalker& walker : chunk) {
-              const double chance = unit_interval(Window::bits(keys_.back(), walker.cell));
-              walker.vertex = exact_hop(block, row_of(walker), walker.previous,
-                                        before[walker.previous].neighbors, bias_, chance);
-              walker.status = Status::kArriving;
-            }
-            send(chunk);
-          });
+      const FetchedRows rows(
+          graph_, Buffer<std::uint32_t>(wanted.span().subspan(begin, end - begin)), with_weights);
+      Buffer<BiasedWalker> round(walkers.span().subspan(begin, end - begin));
+      sweep(out_, graph_.first_number(), round,
+            [&](const SamplerBlock& block, std::span<BiasedWalker> chunk) {
+              for (BiasedWalker& walker : chunk) {
+                walker.vertex = draw(walker, block, rows[walker.*field]);
+                walker.status = Status::kArriving;
+              }
+              send(chunk);
+            });
+    } while (graph_.comm().any(end < walkers.size()));
   }
 
   Run& run_;

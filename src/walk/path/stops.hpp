@@ -30,6 +30,10 @@ class Stops {
     stops_.back() = {edges.arrays().offsets.back(), 0};
   }
 
+  static Footprint footprint(const GraphShare& share) {
+    return {share.vertices * (sizeof(Stop) + (share.wide_ids ? sizeof(std::uint32_t) : 0))};
+  }
+
   /// To be copied into hot loops. A stop is read once, and should not push the rows out of the
   /// cache.
   struct View {

@@ -22,7 +22,13 @@ void sweep(const EdgeSampler& sampler, std::uint32_t first_number, Buffer<W>& wa
     });
   };
   if (sampler.at_hand()) return in_chunks(sampler.block(0, spaces[0]), walkers);
-  if (sampler.prefers_rows(walkers.size())) {
+  const auto edges_wanted = [&] {
+    std::uint64_t edges = 0;
+    for (const W& walker : walkers) edges += sampler.edges().degree(walker.vertex - first_number);
+    return edges;
+  };
+  if (sampler.prefers_rows(walkers.size()) &&
+      sampler.prefers_rows(walkers.size(), edges_wanted())) {
     return parallel_for(walkers.size(), [&](std::size_t i) {
       visit(sampler.row(walkers[i].vertex - first_number, spaces.mine()),
             walkers.span().subspan(i, 1));

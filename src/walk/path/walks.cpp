@@ -5,9 +5,10 @@
 
 #include "graphbsp/core/clock.hpp"
 #include "graphbsp/core/error.hpp"
+#include "graphbsp/vertex/engine.hpp"
 #include "src/walk/latency.hpp"
 #include "src/walk/path/stepper.hpp"
-#include "src/walk/reversed_edges.hpp"
+#include "src/walk/path/stops.hpp"
 
 namespace graphbsp {
 namespace {
@@ -16,28 +17,33 @@ namespace {
 constexpr std::uint64_t kCachedBytes = 3456 * kKiB;
 /// Beside its row: its start, its walker in two or three buffers, and its records.
 constexpr std::uint64_t kBytesPerWalk = 224;
+/// Of those, what is used where the walkers spread evenly, and what every rank holds of each start.
+constexpr std::uint64_t kUsualBytesPerWalk = 64;
+constexpr std::uint64_t kStartBytes = 32;
 constexpr std::uint64_t kMaxWindow = 1 << 22;
-/// Links only save time, so they take at most one part in this many of the free memory.
-constexpr std::uint64_t kLinksShare = 2;
-
-std::uint64_t bytes_per_walk(std::uint32_t length) {
-  return length * sizeof(VertexId) + kBytesPerWalk;
-}
+constexpr std::uint64_t kLeastWindowBytes = 2 * kMiB;
 
 /// Decides how many walks a window has.
 class WindowSize {
  public:
-  WindowSize(Communicator& comm, std::uint32_t length, bool by_blocks)
-      : latency_(comm), length_(length) {
-    const auto walks_in = [&](std::uint64_t bytes) {
-      const std::uint64_t walks = bytes / bytes_per_walk(length) * comm.size();
-      return std::clamp<std::uint64_t>(comm.min(walks), 1,
-                                       std::min<std::uint64_t>(kMaxWindow, UINT32_MAX / length));
-    };
-    // Every rank holds the whole window's starts.
-    most_ =
-        std::min(walks_in(memory::available() / 4 * 3), comm.min(memory::available() / 512 + 1));
-    walks_ = comm.any(by_blocks) ? most_ : std::min(most_, walks_in(kCachedBytes * thread_count()));
+  WindowSize(Communicator& comm, std::uint32_t length, std::uint64_t rows, bool by_blocks)
+      : latency_(comm),
+        length_(length),
+        room_(largest(length, rows) * worst_bytes(length, comm.size())) {
+    const std::uint64_t affordable =
+        (kLeastWindowBytes + room_.bytes()) / worst_bytes(length, comm.size());
+    most_ = std::clamp<std::uint64_t>(comm.min(affordable), 1, largest(length, rows));
+    walks_ = comm.any(by_blocks) ? most_ : std::min(most_, comm.min(cached(length, comm.size())));
+  }
+
+  /// Of the first window. Where messages are slow, later ones grow into what is spare.
+  static Footprint footprint(const GraphShare& share, std::uint32_t length, std::uint64_t rows) {
+    std::uint64_t walks = largest(length, rows);
+    if (share.residence == Residence::kMemory) walks = std::min(walks, cached(length, share.ranks));
+    const std::uint64_t row_bytes = length * sizeof(VertexId);
+    return {
+        .fixed_bytes = kLeastWindowBytes + 2 * row_bytes,
+        .optional_bytes = walks * ((row_bytes + kUsualBytesPerWalk) / share.ranks + kStartBytes)};
   }
 
   std::uint64_t walks() const { return walks_; }
@@ -47,8 +53,22 @@ class WindowSize {
   }
 
  private:
+  static std::uint64_t largest(std::uint32_t length, std::uint64_t rows) {
+    return std::min<std::uint64_t>(
+        {std::max<std::uint64_t>(rows, 1), kMaxWindow, UINT32_MAX / length});
+  }
+  static std::uint64_t cached(std::uint32_t length, int ranks) {
+    return std::max<std::uint64_t>(
+        1, kCachedBytes * thread_count() / (length * sizeof(VertexId) + kBytesPerWalk) * ranks);
+  }
+  /// For a walk, on the rank of a hub at which all walkers meet.
+  static std::uint64_t worst_bytes(std::uint32_t length, int ranks) {
+    return length * sizeof(VertexId) / ranks + kBytesPerWalk;
+  }
+
   Latency latency_;
   std::uint32_t length_;
+  memory::Grant room_;
   std::uint64_t most_;
   std::uint64_t walks_;
 };
@@ -67,16 +87,22 @@ Starts starts_of(Sources& sources, std::uint64_t first_row, std::uint64_t count)
   return std::move(window.starts);
 }
 
+/// Keeps `links`, the room for linked edges, only if it makes use of it.
 std::unique_ptr<path::Stepper> make_stepper(Run& run, path::Window& window, const WalkRules& rules,
                                             const EdgeSampler& out, const EdgeSampler* in,
-                                            double hops) {
-  if (rules.bias.matters()) return make_biased_stepper(run, window, rules, out, in);
-  const std::uint64_t bytes = path::link_bytes(run.graph().facts(), run.comm().size(), hops);
-  if (bytes > 0 && bytes <= memory::available() / kLinksShare && out.at_hand() && in == nullptr &&
-      !rules.ends) {
+                                            memory::Grant& links) {
+  if (links.bytes() > 0 && !rules.bias.matters() && out.at_hand() && in == nullptr && !rules.ends) {
     if (auto linked = make_linked_stepper(run, window, rules, out)) return linked;
   }
-  return make_plain_stepper(run, window, rules, out, in);
+  links = {};
+  return rules.bias.matters() ? make_biased_stepper(run, window, rules, out, in)
+                              : make_plain_stepper(run, window, rules, out, in);
+}
+
+GraphShare reversed(GraphShare share) {
+  std::swap(share.edges, share.in_edges);
+  std::swap(share.hub_edges, share.hub_in_edges);
+  return share;
 }
 
 }  // namespace
@@ -91,26 +117,24 @@ void WalkOptions::declare(Options& options) {
 
 Footprint walk_footprint(const GraphShare& share, const WalkOptions& options, bool goes_in,
                          HopBias bias) {
-  const bool reversed = !share.graph.undirected && (goes_in || bias.near != bias.far);
-  Footprint total = EdgeSampler::footprint(share);
-  if (reversed) {
-    total.fixed_bytes += (goes_in ? total.fixed_bytes : 0) + share.vertices * sizeof(std::uint32_t);
-    total.edge_bytes += (goes_in ? total.edge_bytes + share.edges * raw(share.graph.weights) : 0) +
-                        share.edges * sizeof(std::uint32_t);
+  const double rows =
+      std::min(1e19, options.sources.expected_count(share) * static_cast<double>(options.walks));
+  // Scattered ids are sorted one by one, to put the sources in order.
+  const Footprint sources{
+      .fixed_bytes = options.sources.bytes(share),
+      .temporary_bytes = share.wide_ids ? share.vertices * 2 * sizeof(VertexId) : 0};
+  Footprint total = sources + EdgeSampler::footprint(share);
+  if (goes_in || bias.near != bias.far)
+    total = total + VertexEngine::reversed_footprint(share, goes_in);
+  if (goes_in && !share.graph.undirected) {
+    total = total + EdgeSampler::footprint(reversed(share)) + path::Stops::footprint(share);
   }
-  total.fixed_bytes += share.vertices * (share.wide_ids ? 12 : 8) * (reversed && goes_in ? 2 : 1);
-  total.fixed_bytes +=
-      options.sources.bytes(share) + kCachedBytes + 2 * bytes_per_walk(options.length);
-  total.sort_bytes = reversed ? share.edges * sizeof(std::uint64_t) : 0;
-  total.optional_bytes = kCachedBytes * (thread_count() - 1);
-  const double rows = options.sources.expected_count(share) * static_cast<double>(options.walks);
+  total =
+      total + path::Stops::footprint(share) + WindowSize::footprint(share, options.length, rows);
+  if (!goes_in && !bias.matters() && share.residence == Residence::kMemory) {
+    total.optional_bytes += path::link_bytes(share.graph, share.ranks, rows * (options.length - 1));
+  }
   total.output_bytes = std::min(1e19, rows * options.length * sizeof(VertexId));
-  const std::uint64_t links =
-      path::link_bytes(share.graph, share.ranks, rows * (options.length - 1));
-  const std::uint64_t held =
-      total.fixed_bytes + total.edge_bytes + share.edges * (4 + raw(share.graph.weights));
-  if (!goes_in && !bias.matters() && held + kLinksShare * links <= memory::budget())
-    total.optional_bytes += links;
   return total;
 }
 
@@ -126,17 +150,17 @@ void write_walks(Run& run, const WalkOptions& options, const WalkRules& rules) {
 
   const EdgeSampler out(graph.out_edges());
   const EdgeSampler* in = goes_in || rules.bias.near != rules.bias.far ? &out : nullptr;
-  Adjacency in_edges;
   std::optional<EdgeSampler> in_sampler;
   if (in != nullptr && !graph.facts().undirected) {
-    in_edges = reversed_edges(graph, goes_in);
-    in = &in_sampler.emplace(in_edges);
+    in = &in_sampler.emplace(VertexEngine(graph).reversed_edges(goes_in));
   }
   path::Window window(run, rules, options.length);
-  const double hops = (options.length - 1.0) * (writer.end_row() - writer.next_row());
-  const auto stepper = make_stepper(run, window, rules, out, in, hops);
+  const std::uint64_t rows = writer.end_row() - writer.next_row();
+  memory::Grant links = memory::Grant::whole(
+      path::link_bytes(graph.facts(), run.comm().size(), (options.length - 1.0) * rows));
+  const auto stepper = make_stepper(run, window, rules, out, in, links);
 
-  WindowSize size(run.comm(), options.length, !out.at_hand());
+  WindowSize size(run.comm(), options.length, rows, !out.at_hand());
   while (writer.next_row() < writer.end_row()) {
     const std::uint64_t count = std::min(size.walks(), writer.end_row() - writer.next_row());
     const Starts starts = starts_of(sources, writer.next_row(), count);

@@ -7,7 +7,7 @@
 
 #include "graphbsp/core/clock.hpp"
 #include "graphbsp/core/error.hpp"
-#include "src/walk/reversed_edges.hpp"
+#include "graphbsp/vertex/engine.hpp"
 
 namespace graphbsp::ppr {
 namespace {
@@ -57,7 +57,7 @@ Shortlister::Shortlister(const Context& context, const Refiner* refiner)
   factors_.assign(graph_.local_count(), 1);
   if (options.normalize != Normalize::kNone) {
     const bool symmetric = graph_.facts().undirected;
-    const Adjacency reversed = symmetric ? Adjacency() : reversed_edges(graph_, true);
+    const Adjacency& reversed = VertexEngine(graph_).reversed_edges(true);
     (symmetric ? graph_.out_edges() : reversed).for_each_block([&](const EdgeBlock& block) {
       for (std::uint32_t row = block.first_row; row < block.end_row; ++row) {
         factors_[row] = factor_for(block.total_weight(row), options.normalize);
