@@ -60,11 +60,11 @@ Adjacency sort_edges(Communicator& comm, RawGraph& input, IdDictionary& dictiona
 
 }  // namespace
 
-Graph build_graph(Communicator& comm, RawGraph input, const PlanResidence& plan_residence,
+Graph build_graph(Communicator& comm, RawGraph input, const PlanResidence& choose_residence,
                   const Progress& progress) {
   std::optional<NumberedInput> numbered;
   if (const auto shortage = shortage_in(comm, [&] { numbered = number_input(comm, input); })) {
-    if (plan_residence) plan_residence(estimate_graph(comm, input, comm.size()));
+    if (choose_residence) choose_residence(estimate_graph(comm, input, comm.size()));
     throw Error(*shortage);
   }
   IdDictionary& dictionary = numbered->dictionary;
@@ -73,8 +73,8 @@ Graph build_graph(Communicator& comm, RawGraph input, const PlanResidence& plan_
   AdjacencyShape shape = out_edges_shape(mine);
   shape.first_row = dictionary.placement.numbers().begin(comm.rank());
   shape.merge_repeats = !facts.weighted() && !input.keep_duplicates;
-  if (plan_residence &&
-      comm.any(plan_residence(sizes_of(numbered->counts, comm.size())) == Residence::kDisk)) {
+  if (choose_residence &&
+      comm.any(choose_residence(sizes_of(numbered->counts, comm.size())) == Residence::kDisk)) {
     shape.residence = Residence::kDisk;
   }
 

@@ -16,6 +16,12 @@ namespace {
 /// Estimates are raised by this factor, three times their standard error.
 constexpr double kEstimateMargin = 1.025;
 
+/// The most that a reader takes to number and sort so many names. Only for names that did not fit:
+/// otherwise that is measured.
+std::uint64_t naming_bytes(std::uint64_t names, std::uint64_t text_bytes) {
+  return 72 * names + 3 * text_bytes;
+}
+
 /// All but the vertices, the words and the shard table. `edges` are as they were read.
 InputCounts count_edges(Communicator& comm, const RawGraph& input, BlockSize block,
                         ShardEdges edges) {
@@ -49,15 +55,27 @@ InputCounts count_edges(Communicator& comm, const RawGraph& input, BlockSize blo
 struct Sketch {
   DistinctCount ids;
   DistinctCount words;
+  DistinctCount name_pieces;  // of kPieceBytes, where the ids stand for names
+  std::uint64_t longest_name = 0;
   ShardEdges edges;
   bool wide_ids = false;
 
-  Sketch(const EdgeLog& log, int block_bits) {
+  static constexpr std::uint64_t kPieceBytes = 4;
+
+  Sketch(const RawGraph& input, int block_bits) {
+    const EdgeLog& log = *input.log;
     const auto note = [&](VertexId id, std::vector<std::uint64_t>& by_shard) {
       ids.add(raw(id));
       words.add(raw(id) >> word_bits_for(block_bits));
       ++by_shard[shard_of(id, block_bits)];
-      wide_ids |= raw(id) > UINT32_MAX;
+      if (!input.names_hashed) {
+        wide_ids |= raw(id) > UINT32_MAX;
+        return;
+      }
+      const std::uint64_t bytes = raw(id) & ((1 << kNameLengthBits) - 1);
+      longest_name = std::max(longest_name, bytes);
+      for (std::uint64_t piece = 0; piece * kPieceBytes < bytes; ++piece)
+        name_pieces.add(raw(id) - piece);
     };
     EdgeLog::Batch batch;
     for (std::size_t index = 0; index < log.batch_count(); ++index) {
@@ -72,7 +90,7 @@ struct Sketch {
 
 InputCounts estimate_input(Communicator& comm, const RawGraph& input) {
   const BlockSize block = choose_block_size(comm, *input.log);
-  Sketch sketch(*input.log, block.bits);
+  Sketch sketch(input, block.bits);
   comm.sum_each(sketch.edges.out);
   comm.sum_each(sketch.edges.in);
   std::vector<std::uint64_t> load = sketch.edges.ends();
@@ -84,6 +102,13 @@ InputCounts estimate_input(Communicator& comm, const RawGraph& input) {
   counts.words = raised(sketch.words.estimate_over(comm));
   counts.whole.graph.vertices = raised(sketch.ids.estimate_over(comm));
   counts.whole.wide_ids = comm.any(sketch.wide_ids);
+  if (comm.any(input.names_hashed)) {
+    counts.whole.name_bytes = raised(Sketch::kPieceBytes * sketch.name_pieces.estimate_over(comm));
+    counts.longest_name = comm.max(sketch.longest_name);
+    counts.reading_bytes +=
+        comm.max(naming_bytes(raised(sketch.ids.estimate()),
+                              raised(Sketch::kPieceBytes * sketch.name_pieces.estimate())));
+  }
 
   // Blocks of ids fall on the shards at random, so those in use have about as many vertices each.
   const std::uint64_t used = kShards - std::ranges::count(load, 0);

@@ -125,7 +125,7 @@ void summarize(const LoadedGraph& loaded, const CommandLine& line, Console& cons
 LoadedGraph load(const Job& job, const CommandLine& line, Communicator& comm, Console& console) {
   memory::Budget& budget = Session::current().budget();
   Plan plan;
-  const auto plan_residence = [&](const GraphSizes& graph) {
+  const auto choose_residence = [&](const GraphSizes& graph) {
     plan = plan_for(graph, job, line);
     if (graph.estimated || plan.least_bytes > budget.array_bytes()) {
       throw budget.shortage(std::max(plan.least_bytes, budget.array_bytes()));
@@ -136,7 +136,7 @@ LoadedGraph load(const Job& job, const CommandLine& line, Communicator& comm, Co
   };
   const Progress progress(
       [&](std::string_view stage, double fraction) { console.show_stage(stage, fraction); });
-  LoadedGraph loaded = load_graph(comm, line.graph, plan_residence, progress);
+  LoadedGraph loaded = load_graph(comm, line.graph, choose_residence, progress);
   budget.promise(plan.job_bytes);
   return loaded;
 }

@@ -9,6 +9,7 @@
 #include "graphbsp/partition/build_graph.hpp"
 #include "src/io/prepared/open.hpp"
 #include "src/io/read/read_graph.hpp"
+#include "src/io/result/output_place.hpp"
 
 namespace graphbsp {
 namespace {
@@ -49,8 +50,8 @@ std::uint64_t longest_name(const prepared::Header& header) {
   return longest;
 }
 
-GraphSizes prepared_sizes(const PreparedGraph& prepared, const prepared::Header& header,
-                          int ranks) {
+GraphSizes prepared_sizes(const PreparedGraph& prepared, int ranks) {
+  const prepared::Header& header = prepared.header();
   GraphShare whole = prepared.share(ranks);
   whole.name_bytes = header.facts.names != 0 ? header.datasets[prepared::kNameText].bytes() : 0;
   GraphSizes sizes(shares_by_rank(whole, header.shards, shard_edges(header)));
@@ -72,44 +73,72 @@ GraphSizes prepared_sizes(const PreparedGraph& prepared, const prepared::Header&
 /// What a reader takes cannot be stated beforehand, as it depends on the format, the compression
 /// and the names. So it is measured.
 ReadGraph read_and_measure(Communicator& comm, const GraphOptions& options,
-                           const Progress& progress) {
-  ReadGraph read = read_graph(comm, options, progress);
+                           const Progress& progress, bool hash_names = false) {
+  ReadGraph read = read_graph(comm, options, progress, hash_names);
   read.raw.reading_bytes = comm.max(Session::current().budget().peaks().unspillable);
   return read;
+}
+
+/// For a text whose reading ran short of memory: reads it again, without keeping its names. Throws
+/// `shortage` if that cannot be done.
+GraphSizes estimate_unread(Communicator& comm, const GraphOptions& options, int ranks,
+                           const Error& shortage) {
+  const auto once_only = [](const std::string& file) { return file == "-" || is_stream(file); };
+  if (comm.any(std::ranges::any_of(options.files, once_only) || once_only(options.vertices_file))) {
+    throw Error(shortage);
+  }
+  std::optional<RawGraph> input;
+  {
+    SessionSettings settings = settings_for_estimate();
+    settings.budget = std::make_shared<memory::Budget>(settings.budget->array_bytes());
+    Session session(settings);
+    const Session::Scope scope(session);
+    if (shortage_in(comm, [&] { input = read_and_measure(comm, options, {}, true).raw; }))
+      throw Error(shortage);
+  }
+  input->reading_bytes *= thread_count();  // it was read on one
+  return estimate_graph(comm, *input, ranks);
 }
 
 }  // namespace
 
 LoadedGraph load_graph(Communicator& comm, const GraphOptions& options,
-                       const PlanResidence& plan_residence, const Progress& progress) {
+                       const PlanResidence& choose_residence, const Progress& progress) {
   const PhaseScope phase(Phase::kLoad);
   if (is_prepared(comm, options)) {
     const PreparedGraph prepared(options);
-    const Residence residence =
-        plan_residence ? plan_residence(prepared_sizes(
-                             prepared, prepared::read_header(options.files[0]), comm.size()))
-                       : Residence::kMemory;
-    return {prepared.open(comm, [=](const GraphShare&) { return residence; }), prepared.report()};
+    const bool on_disk = choose_residence && choose_residence(prepared_sizes(
+                                                 prepared, comm.size())) == Residence::kDisk;
+    return {prepared.open(comm, comm.any(on_disk) ? Residence::kDisk : Residence::kMemory),
+            prepared.report()};
   }
-  ReadGraph read = read_and_measure(comm, options, progress);
-  Graph graph = build_graph(comm, std::move(read.raw), plan_residence, progress);
+  ReadGraph read;
+  if (const auto shortage =
+          shortage_in(comm, [&] { read = read_and_measure(comm, options, progress); })) {
+    read = {};
+    if (choose_residence) choose_residence(estimate_unread(comm, options, comm.size(), *shortage));
+    throw Error(*shortage);
+  }
+  Graph graph = build_graph(comm, std::move(read.raw), choose_residence, progress);
   conclude(read, graph.facts());
   return {std::move(graph), std::move(read.report)};
 }
 
 GraphSizes measure_graph(Communicator& comm, const GraphOptions& options, int ranks) {
-  if (!is_prepared(comm, options)) {
-    return measure_graph(comm, read_and_measure(comm, options, {}).raw, ranks);
+  if (is_prepared(comm, options)) {
+    const PreparedGraph prepared(options);
+    GraphSizes sizes = prepared_sizes(prepared, ranks);
+    sizes.longest_name =
+        comm.max(comm.is_root() && sizes.name_bytes > 0 ? longest_name(prepared.header()) : 0);
+    return sizes;
   }
-  const prepared::Header header = prepared::read_header(options.files[0]);
-  GraphSizes sizes = prepared_sizes(PreparedGraph(options), header, ranks);
-  sizes.longest_name = comm.max(comm.is_root() && sizes.name_bytes > 0 ? longest_name(header) : 0);
-  return sizes;
-}
-
-std::optional<GraphShare> prepared_share(const GraphOptions& options, int ranks) {
-  if (!PreparedGraph::is_named_by(options)) return std::nullopt;
-  return PreparedGraph(options).share(ranks);
+  std::optional<RawGraph> input;
+  if (const auto shortage =
+          shortage_in(comm, [&] { input = read_and_measure(comm, options, {}).raw; })) {
+    input.reset();
+    return estimate_unread(comm, options, ranks, *shortage);
+  }
+  return measure_graph(comm, *input, ranks);
 }
 
 }  // namespace graphbsp

@@ -76,7 +76,7 @@ TEST(Prepared, DoesNotDependOnTheRanks) {
   }
   world().barrier();
   const Graph graph = load_graph(world(), {.files = {by_one}}).graph;
-  const GraphShare share = prepared_share({.files = {by_one}}, world().size()).value();
+  const GraphShare share = measure_graph(world(), {.files = {by_one}}, world().size());
   EXPECT_EQ(share.vertices, world().max(graph.local_count()));
   EXPECT_EQ(share.edges, world().max(graph.out_edges().edge_count()));
 }

@@ -1,8 +1,6 @@
 // From the user's files to a distributed graph.
 #pragma once
 
-#include <optional>
-
 #include "graphbsp/comm/communicator.hpp"
 #include "graphbsp/core/progress.hpp"
 #include "graphbsp/graph/graph.hpp"
@@ -17,15 +15,11 @@ struct LoadedGraph {
 };
 
 /// Collective; call it inside `comm.together`. Reads any format, or opens a prepared graph. Its
-/// time is booked as Phase::kLoad. Without `plan_residence` the edges stay in memory.
+/// time is booked as Phase::kLoad. Without `choose_residence` the edges stay in memory.
 LoadedGraph load_graph(Communicator& comm, const GraphOptions& options,
-                       const PlanResidence& plan_residence = {}, const Progress& progress = {});
+                       const PlanResidence& choose_residence = {}, const Progress& progress = {});
 
 /// Collective. The graph's sizes on `ranks` ranks. A text is read once, and nothing is kept of it.
 GraphSizes measure_graph(Communicator& comm, const GraphOptions& options, int ranks);
-
-/// What the fullest of `ranks` ranks would hold, from a prepared graph's metadata alone. Nothing
-/// if the input is no prepared graph. Not collective.
-std::optional<GraphShare> prepared_share(const GraphOptions& options, int ranks);
 
 }  // namespace graphbsp

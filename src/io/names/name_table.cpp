@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "graphbsp/core/parallel.hpp"
+#include "graphbsp/graph/edge_log.hpp"
 
 namespace graphbsp {
 namespace {
@@ -85,6 +86,13 @@ std::uint32_t NameTable::Part::index_of(std::uint32_t hash, std::string_view nam
 
 void NameTable::number(Batch& batch, Buffer<VertexId>& numbers) {
   numbers.resize(batch.size());
+  for (Buffer<Batch::Entry>& entries : std::span(batch.entries_).first(hash_only_ ? kParts : 0)) {
+    for (const Batch::Entry& entry : entries) {
+      numbers[entry.place] =
+          hashed_name_id(XXH3_64bits(&batch.text_[entry.start], entry.bytes), entry.bytes);
+    }
+    entries.clear();
+  }
   // Threads start at different parts, so that they seldom meet.
   const std::size_t first = thread_index() * kParts / thread_count();
   for (std::size_t turn = 0; turn < kParts; ++turn) {

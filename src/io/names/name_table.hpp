@@ -40,6 +40,8 @@ class NameTable {
     std::uint32_t size_ = 0;
   };
 
+  /// Where the names do not fit in memory: keeps none, and numbers each by `hashed_name_id`.
+  void hash_only() { hash_only_ = true; }
   /// Sets `numbers` by place in the batch, and empties the batch.
   void number(Batch& batch, Buffer<VertexId>& numbers);
 
@@ -75,6 +77,7 @@ class NameTable {
   };
 
   std::array<Part, kParts> parts_;
+  bool hash_only_ = false;
 };
 
 }  // namespace graphbsp

@@ -148,9 +148,7 @@ Adjacency without_repeats(const Adjacency& edges, Residence residence) {
 
 }  // namespace
 
-Graph PreparedGraph::open(Communicator& comm, const ChooseResidence& choose_residence) const {
-  const bool on_disk = choose_residence && choose_residence(share(comm.size())) == Residence::kDisk;
-  const Residence residence = comm.any(on_disk) ? Residence::kDisk : Residence::kMemory;
+Graph PreparedGraph::open(Communicator& comm, Residence residence) const {
   Placement placement(header_.shards, comm.size());
   const Reader reader(comm, header_, placement);
 

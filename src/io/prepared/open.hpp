@@ -13,10 +13,11 @@ class PreparedGraph {
   /// Reads the metadata, and refuses options that contradict how the graph was prepared.
   explicit PreparedGraph(const GraphOptions& options);
 
+  const prepared::Header& header() const { return header_; }
   GraphShare share(int ranks) const;
   InputReport report() const;
   /// Collective. Checks every checksum, also where the edges stay in the file.
-  Graph open(Communicator& comm, const ChooseResidence& choose_residence) const;
+  Graph open(Communicator& comm, Residence residence) const;
 
  private:
   void refuse_contradictions() const;

@@ -105,7 +105,8 @@ void describe(const InputPlan& input, bool weighted, InputReport& report) {
 
 }  // namespace
 
-ReadGraph read_graph(Communicator& comm, const GraphOptions& options, const Progress& progress) {
+ReadGraph read_graph(Communicator& comm, const GraphOptions& options, const Progress& progress,
+                     bool hash_names) {
   InputPlan input = plan_input(comm, options);
   check_options(input, options);
   const GraphPlan& graph = input.graph;
@@ -114,6 +115,8 @@ ReadGraph read_graph(Communicator& comm, const GraphOptions& options, const Prog
   EdgeLog& log = *read.raw.log;
   InputReport& report = read.report;
   std::unique_ptr<NameTable> table = graph.names ? std::make_unique<NameTable>() : nullptr;
+  read.raw.names_hashed = table && hash_names;
+  if (read.raw.names_hashed) table->hash_only();
   PieceParser parser(input, log, table.get(), options.weights == WeightUse::kIfUsable);
   parse_slices(comm, input, parser, progress);
   parse_streams(comm, input, options, parser, progress);
@@ -145,7 +148,7 @@ ReadGraph read_graph(Communicator& comm, const GraphOptions& options, const Prog
 
   add_declared_vertices(comm, input, options, parser.sink());
   Buffer<VertexId> starts = parser.flush();
-  if (table) {
+  if (table && !hash_names) {
     const OrderedNames ordered = order_names(comm, std::move(table), graph.bipartite);
     log.relabel(ordered.ids);
     for (VertexId& start : starts) start = ordered.ids[raw(start)];

@@ -19,9 +19,9 @@ struct ReadGraph {
   std::string suspicion;
 };
 
-/// Collective.
-ReadGraph read_graph(Communicator& comm, const GraphOptions& options,
-                     const Progress& progress = {});
+/// Collective. With `hash_names` no name is kept, and the result only serves to estimate its size.
+ReadGraph read_graph(Communicator& comm, const GraphOptions& options, const Progress& progress = {},
+                     bool hash_names = false);
 
 /// Once the graph is built: throws if its first row was its counts, and ends the summary.
 void conclude(ReadGraph& read, const GraphFacts& facts);
