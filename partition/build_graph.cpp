@@ -60,7 +60,7 @@ Adjacency sort_edges(Communicator& comm, RawGraph& input, IdDictionary& dictiona
 
 }  // namespace
 
-Graph build_graph(Communicator& comm, RawGraph input, const PlanResidence& choose_residence,
+Graph build_graph(Communicator& comm, RawGraph input, const ChooseResidence& choose_residence,
                   const Progress& progress) {
   std::optional<NumberedInput> numbered;
   if (const auto shortage = shortage_in(comm, [&] { numbered = number_input(comm, input); })) {

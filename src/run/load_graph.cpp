@@ -103,7 +103,7 @@ GraphSizes estimate_unread(Communicator& comm, const GraphOptions& options, int 
 }  // namespace
 
 LoadedGraph load_graph(Communicator& comm, const GraphOptions& options,
-                       const PlanResidence& choose_residence, const Progress& progress) {
+                       const ChooseResidence& choose_residence, const Progress& progress) {
   const PhaseScope phase(Phase::kLoad);
   if (is_prepared(comm, options)) {
     const PreparedGraph prepared(options);

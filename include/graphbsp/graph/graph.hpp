@@ -20,8 +20,7 @@ namespace graphbsp {
 class Names;
 
 /// Decides where the edges are kept, or throws if the job cannot run. Called on every rank.
-using ChooseResidence = std::function<Residence(const GraphShare&)>;
-using PlanResidence = std::function<Residence(const GraphSizes&)>;
+using ChooseResidence = std::function<Residence(const GraphSizes&)>;
 
 /// Users' ids by slot, in 4 bytes each where they all fit.
 struct IdArray {

@@ -12,7 +12,7 @@ namespace graphbsp {
 /// Collective. The result depends on the set of edges alone, not on their order or where they were
 /// read. Without `choose_residence` the edges stay in memory. It is called even where the memory
 /// does not suffice to number the vertices, so that it can say how much would.
-Graph build_graph(Communicator& comm, RawGraph input, const PlanResidence& choose_residence = {},
+Graph build_graph(Communicator& comm, RawGraph input, const ChooseResidence& choose_residence = {},
                   const Progress& progress = {});
 
 /// Collective. The sizes that `build_graph` would find on `ranks` ranks.

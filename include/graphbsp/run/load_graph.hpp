@@ -17,7 +17,7 @@ struct LoadedGraph {
 /// Collective; call it inside `comm.together`. Reads any format, or opens a prepared graph. Its
 /// time is booked as Phase::kLoad. Without `choose_residence` the edges stay in memory.
 LoadedGraph load_graph(Communicator& comm, const GraphOptions& options,
-                       const PlanResidence& choose_residence = {}, const Progress& progress = {});
+                       const ChooseResidence& choose_residence = {}, const Progress& progress = {});
 
 /// Collective. The graph's sizes on `ranks` ranks. A text is read once, and nothing is kept of it.
 GraphSizes measure_graph(Communicator& comm, const GraphOptions& options, int ranks);
