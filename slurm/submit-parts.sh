@@ -19,10 +19,12 @@ count=$2
 result=$3
 shift 3
 
+# job.sbatch replaces %a in an array's arguments, so the user's own % are doubled.
+stem=${result%.h5}
 array=$("${submit[@]}" --array="1-$count" \
-  "$script" "$@" --part "%a/$count" --output "${result%.h5}.%a-of-$count.h5")
+  "$script" "${@//%/%%}" --part "%a/$count" --output "${stem//%/%%}.%a-of-$count.h5")
 echo "$array"
 parts=()
-for ((part = 1; part <= count; ++part)); do parts+=("${result%.h5}.$part-of-$count.h5"); done
+for ((part = 1; part <= count; ++part)); do parts+=("$stem.$part-of-$count.h5"); done
 "${submit[@]}" --nodes=1 --ntasks=1 --ntasks-per-node=1 --dependency="afterok:${array%;*}" \
   --kill-on-invalid-dep=yes "$script" merge "${parts[@]}" --output "$result"

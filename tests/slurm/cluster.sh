@@ -50,7 +50,10 @@ SchedulerParameters=sched_interval=1,batch_sched_delay=0
 MessageTimeout=60
 MailProg=/bin/true
 NodeName=n[1-4] NodeHostname=n1 NodeAddr=127.0.0.1 Port=[6821-6824] CPUs=16
-PartitionName=all Nodes=n[1-4] Default=YES
+PreemptType=preempt/partition_prio
+PreemptMode=REQUEUE
+PartitionName=all Nodes=n[1-4] Default=YES PriorityTier=1 GraceTime=60
+PartitionName=urgent Nodes=n[1-4] PriorityTier=2
 END
 
 mungekey --create --keyfile="$home/key"

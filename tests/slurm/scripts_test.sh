@@ -3,23 +3,8 @@
 set -eEu
 
 export GRAPHBSP=$1
-folder=$(mktemp -d --suffix=" with spaces")
-trap 'rm -rf "$folder"' EXIT
-trap 'echo "failed: $BASH_COMMAND"; grep -v ^superstep "$folder"/slurm-*.out | tail -n 30' ERR
-cp -r "$(dirname "$0")/../../slurm" "$folder/my scripts"
-cd "$folder"
-
-await() {
-  local deadline=$((SECONDS + 240))
-  until "$@"; do
-    ((SECONDS < deadline)) || { echo "gave up on: $*"; squeue; return 1; }
-    sleep 0.2
-  done
-}
-queue_is_empty() { [[ -z $(squeue --noheader) ]]; }
-is_pending() { [[ $(squeue --noheader --jobs="$1" --format=%T) == PENDING ]]; }
-same() { for dataset in "${@:3}"; do h5diff --quiet "$1" "$2" "/$dataset"; done; }
-attribute() { "$GRAPHBSP" show "$1" --attributes | awk -v name="$2" '$1 == name { print $2 }'; }
+# shellcheck source=tests/slurm/helpers.sh
+source "$(dirname "$0")/helpers.sh"
 
 "$GRAPHBSP" generate social --scale 11 --quiet --output "the graph.txt"
 ppr=(ppr --first-source 0 --num-sources 24 --walks 200 --top 10)
@@ -39,9 +24,10 @@ await queue_is_empty
 same plain.h5 dependent.h5 source vertex score
 
 echo "a job array and its merge"
-"my scripts/submit-parts.sh" --ntasks=2 -- 3 "all parts.h5" "${ppr[@]}" --graph "prepared graph.h5"
+mv "prepared graph.h5" "caf%c3%a9 %%.h5"
+"my scripts/submit-parts.sh" --ntasks=2 -- 3 "%all parts.h5" "${ppr[@]}" --graph "caf%c3%a9 %%.h5"
 await queue_is_empty
-same plain.h5 "all parts.h5" source vertex score
+same plain.h5 "%all parts.h5" source vertex score
 
 # The log's --verbose lines show when the job is under way.
 long=(pagerank --graph "the graph.txt" --iterations 30000)
