@@ -21,7 +21,7 @@ include(cmake/CheckMpi.cmake)
 include(cmake/Sanitizers.cmake)
 include(cmake/Layers.cmake)
 
-add_layer(core src/core USES fmt::fmt OpenMP::OpenMP_CXX PRIVATE hwy::hwy_contrib hwy::hwy)
+add_layer(core src/core USES fmt::fmt Threads::Threads PRIVATE hwy::hwy_contrib hwy::hwy)
 add_layer(comm src/comm ABOVE core USES MPI::MPI_CXX Boost::serialization PRIVATE Boost::mpi)
 add_layer(graph src/graph ABOVE comm)
 add_layer(partition partition ABOVE graph)

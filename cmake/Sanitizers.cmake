@@ -2,9 +2,6 @@ set(GRAPHBSP_SANITIZE OFF CACHE STRING
   "ON for AddressSanitizer and UndefinedBehaviorSanitizer, or thread for ThreadSanitizer")
 
 if(GRAPHBSP_SANITIZE STREQUAL "thread")
-  if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-    message(FATAL_ERROR "ThreadSanitizer needs Clang: it cannot see the barriers of g++'s OpenMP")
-  endif()
   set(sanitizers thread)
 elseif(GRAPHBSP_SANITIZE)
   set(sanitizers address,undefined)

@@ -49,11 +49,14 @@ std::vector<std::int64_t> StoredResult::ids_of(const std::string& typed) const {
   }
   std::vector<std::int64_t> ids;
   const std::uint64_t middle = first_of_side_1_.value_or(names_->size());
-  const std::string name = stored_name(typed);
-  for (const auto id :
-       {names_->find(name, 0, middle), names_->find(name, middle, names_->size())}) {
-    if (id) ids.push_back(static_cast<std::int64_t>(*id));
-  }
+  const auto find_on_both_sides = [&](const std::string& name) {
+    for (const auto id :
+         {names_->find(name, 0, middle), names_->find(name, middle, names_->size())}) {
+      if (id) ids.push_back(static_cast<std::int64_t>(*id));
+    }
+  };
+  find_on_both_sides(typed);  // a name that was quoted in the input keeps its outer blanks
+  if (ids.empty()) find_on_both_sides(stored_name(typed));
   return ids;
 }
 

@@ -12,11 +12,10 @@
 
 #include "graphbsp/core/buffer.hpp"
 #include "graphbsp/core/error.hpp"
+#include "graphbsp/core/session.hpp"
 
 namespace graphbsp {
 namespace {
-
-std::filesystem::path chosen_scratch_folder;
 
 int flags_for(File::Mode mode) {
   if (mode == File::Mode::kRead) return O_RDONLY;
@@ -39,10 +38,10 @@ File::File(const std::filesystem::path& path, Mode mode, std::string name)
 }
 
 File File::scratch() {
-  const std::string name =
-      fmt::format("a scratch file in {} (--scratch)", scratch_folder().string());
+  const std::filesystem::path& folder = Session::current().settings().scratch;
+  const std::string name = fmt::format("a scratch file in {} (--scratch)", folder.string());
   // Not O_TMPFILE, which network file systems lack.
-  std::string path = scratch_folder() / "graphbsp-XXXXXX";
+  std::string path = folder / "graphbsp-XXXXXX";
   const int descriptor = mkostemp(path.data(), O_CLOEXEC);
   if (descriptor < 0) throw cannot("make", name);
   unlink(path.c_str());
@@ -128,13 +127,5 @@ void File::read_ahead(std::uint64_t offset, std::uint64_t bytes) const {
 void File::discard(std::uint64_t offset, std::uint64_t bytes) const {
   fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, offset, bytes);
 }
-
-std::filesystem::path scratch_folder() {
-  if (!chosen_scratch_folder.empty()) return chosen_scratch_folder;
-  const char* folder = std::getenv("TMPDIR");
-  return folder != nullptr && *folder != '\0' ? folder : "/var/tmp";
-}
-
-void set_scratch_folder(const std::filesystem::path& folder) { chosen_scratch_folder = folder; }
 
 }  // namespace graphbsp

@@ -150,7 +150,6 @@ void execute(Job& job, const std::string& command, const Arguments& arguments, C
   Console console(comm, settings.verbosity);
   Session session(settle_resources(line, comm, console));
   const Session::Scope scope(session);
-  set_scratch_folder(session.settings().scratch);
   std::optional<PhaseScope> loading(std::in_place, Phase::kLoad);
   if (line.dry_run) return print_plan(job, line, comm);
   check_places(line, comm);

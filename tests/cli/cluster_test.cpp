@@ -112,6 +112,13 @@ TEST_F(Cluster, ReleasedFilesHaveNoChecksumsOrPrecisionAndStillServe) {
   EXPECT_EQ(result("merged.h5").bits(), result("whole.h5").bits());
 }
 
+TEST_F(Cluster, ANameWithAnOuterBlankIsQuotedAndFound) {
+  write("blanks.csv", "from,to\n\" a\",b\nb,a\n");
+  EXPECT_THAT(succeed(words("wcc -g blanks.csv -o -")).out, ::testing::StartsWith("\" a\"\t"));
+  succeed(words("bfs -g blanks.csv --source b -o a.h5"));
+  EXPECT_THAT(succeed({"show", "a.h5", "--path-to", " a"}).out, HasSubstr("not reached"));
+}
+
 TEST_F(Cluster, NodesThatSeeDifferentFilesAreRefused) {
   write("first/unused", "");
   write("second/unused", "");

@@ -51,8 +51,4 @@ class File {
   std::string name_;
 };
 
-/// By default $TMPDIR, else /var/tmp, which unlike /tmp is seldom held in memory.
-std::filesystem::path scratch_folder();
-void set_scratch_folder(const std::filesystem::path& folder);
-
 }  // namespace graphbsp

@@ -182,8 +182,8 @@ void for_each_text_slice(const Graph& graph, std::size_t items, std::size_t fiel
   const Names* names = graph.names();
   const std::size_t item_bytes =
       fields_per_item * (kBytesPerField + (names == nullptr ? 0 : 4 * names->longest()));
-  const std::size_t room = std::min(4 * kMiB * thread_count(), memory::available() / 8);
-  const std::size_t slice = room / item_bytes + 1;
+  const memory::Grant room(4 * kMiB * thread_count());
+  const std::size_t slice = std::max(room.bytes(), 256 * kKiB) / item_bytes + 1;
   std::uint64_t slices = (items + slice - 1) / slice;
   if (names != nullptr) slices = graph.comm().max(slices);
   for (std::size_t first = 0; slices-- > 0; first = std::min(items, first + slice)) {

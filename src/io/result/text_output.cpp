@@ -7,7 +7,7 @@
 namespace graphbsp {
 
 void Lines::name(std::string_view name) {
-  if (name.starts_with('"')) [[unlikely]] {
+  if (name.starts_with('"') || name.starts_with(' ') || name.ends_with(' ')) [[unlikely]] {
     text_.push_back('"');
     for (const char c : name) {
       if (c == '"') text_.push_back(c);
@@ -37,7 +37,7 @@ void TextOutput::add(std::size_t count, const std::function<void(std::size_t, Li
 
 void TextOutput::keep(std::span<const std::byte> text) {
   if (!file_.comm().is_root()) {
-    if (!waiting_) waiting_.emplace(memory::in_use() + memory::available() / 2);
+    if (!waiting_) waiting_.emplace();
     for (std::size_t done = 0; done < text.size(); done += pieces_.back().bytes) {
       pieces_.push_back(
           waiting_->put(text.subspan(done, std::min(text.size() - done, Stash::kMaxPieceBytes))));

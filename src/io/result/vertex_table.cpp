@@ -5,6 +5,7 @@
 #include "graphbsp/core/sort.hpp"
 #include "src/io/result/id_order.hpp"
 #include "src/io/result/result_file.hpp"
+#include "src/io/result/result_size.hpp"
 
 namespace graphbsp {
 namespace {
@@ -139,15 +140,21 @@ void print_bucket(ResultFile& result, std::span<const Column> columns,
   result.text().flush();
 }
 
-/// Large enough to spread a round's visit to every shard, and small enough to stay in the cache.
-std::uint64_t bucket_vertices(const Graph& graph, std::span<const Column> columns) {
-  constexpr std::uint64_t kMaxBucketFloats = 1 << 20;
-  const std::size_t floats = row_floats(columns);
-  const std::size_t bytes_per_vertex = 2 * (48 + 8 * columns.size() + 8 * floats);
-  const std::uint64_t vertices =
-      std::clamp<std::uint64_t>(memory::available() / 2 / bytes_per_vertex, 1024, 1 << 18);
-  return graph.comm().min(std::min(vertices, kMaxBucketFloats / (floats + 1) + 1));
-}
+/// The memory for a round, and how many vertices each rank then takes.
+struct RoundSize {
+  RoundSize(Communicator& comm, std::span<const Column> columns) {
+    constexpr std::uint64_t kMostRoundFloats = 1 << 20;
+    const std::size_t floats = row_floats(columns);
+    const std::uint64_t bytes_per_vertex = round_bytes_per_vertex(8 * (columns.size() + floats));
+    const std::uint64_t most = std::min(kMostRoundVertices, kMostRoundFloats / (floats + 1) + 1);
+    room = memory::Grant(most * bytes_per_vertex);
+    vertices = comm.min(
+        std::clamp<std::uint64_t>(std::max(room.bytes(), kMiB) / bytes_per_vertex, 1, most));
+  }
+
+  memory::Grant room;
+  std::uint64_t vertices;
+};
 
 }  // namespace
 
@@ -169,7 +176,8 @@ void write_vertex_table(ResultFile& result, std::span<const Column> job_columns)
 
   std::uint64_t rows_written = 0;
   std::vector<Buffer<Vertex>> by_rank;
-  for (IdOrder rounds(graph, bucket_vertices(graph, columns)); !rounds.done();) {
+  const RoundSize size(comm, columns);
+  for (IdOrder rounds(graph, size.vertices); !rounds.done();) {
     rounds.next_round(by_rank);
     Buffer<std::uint32_t> order;
     std::uint64_t first_row = 0;
