@@ -22,7 +22,6 @@ ResultSize result_size(const GraphSizes& graph, std::uint64_t dataset_bytes, Res
 /// The vertices that a rank sorts and writes in one round of a per-vertex result: enough to spread
 /// a round's visit to every shard, and few enough to stay in the cache.
 inline constexpr std::uint64_t kMostRoundVertices = 1 << 18;
-inline constexpr std::uint64_t kLeastRoundVertices = 1024;
 /// Rounds are cut at samples, so one may have twice as many as was meant.
 constexpr std::uint64_t round_bytes_per_vertex(std::uint64_t row_bytes) {
   return 2 * (48 + row_bytes);
