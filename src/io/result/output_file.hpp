@@ -41,7 +41,8 @@ class OutputFile {
   std::uint64_t take_checksum() { return std::exchange(checksum_, 0); }
 
   void write(std::uint64_t offset, std::span<const std::byte> bytes);
-  /// After each round of writes, so that what they left waiting stays small.
+  /// Once a round, so that what the writes leave waiting stays small. Before them is best, as no
+  /// rank then waits for another's disk.
   void flush();
   /// All that was written is then on the disk.
   void sync();

@@ -28,6 +28,7 @@ void require_31_bit_ids(const Graph& graph, bool of_sets) {
 std::uint64_t RowTable::place(std::uint64_t my_rows) {
   const std::uint64_t first = result_.graph().comm().allot(my_rows, mark_.rows);
   if (next_row() > end_) throw failure("the job wrote more than its {} rows", end_ - begin_);
+  if (result_.format() == ResultFormat::kHdf5) result_.file().flush();
   return first;
 }
 
@@ -130,7 +131,6 @@ void RankingTable::append(const RankingRows& rows) {
     result_.write_rows(1, first, std::as_bytes(rows.vertices));
     result_.write_rows(2, first, std::as_bytes(rows.scores));
     if (with_precision_) result_.write_rows(3, first, std::as_bytes(rows.precision));
-    result_.file().flush();
     return;
   }
   wants_counts() ? pack_for_drunkardmob(rows) : print(rows);
@@ -190,7 +190,6 @@ void WalkTable::append(std::span<const VertexId> walks) {
   const std::uint64_t first_row = place(walks.size() / length_);
   if (result_.format() == ResultFormat::kHdf5) {
     result_.write_rows(0, first_row, std::as_bytes(walks));
-    result_.file().flush();
     return;
   }
   const auto print_slice = [&](std::size_t first, std::size_t count) {

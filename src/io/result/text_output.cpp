@@ -55,12 +55,12 @@ void TextOutput::flush() {
   if (file_.streaming()) {
     flush_to_stream();
   } else {
+    file_.flush();
     Buffer<std::byte> spare;
     for (const Stash::Piece piece : pieces_) {
       file_.write(offset, waiting_->view(piece, spare));
       offset += piece.bytes;
     }
-    file_.flush();
   }
   for (const Stash::Piece piece : pieces_) waiting_->drop(piece);
   pieces_.clear();

@@ -193,6 +193,7 @@ void write_vertex_table(ResultFile& result, std::span<const Column> job_columns)
       if (c == 0) {
         order = sorted_order(values);
         first_row = comm.allot(order.size(), rows_written);
+        if (!as_text) result.file().flush();
       }
       if (as_text) {
         sorted[c] = permuted<VertexId>(values, order);
@@ -203,7 +204,7 @@ void write_vertex_table(ResultFile& result, std::span<const Column> job_columns)
         result.write_rows(c, first_row, std::as_bytes(permuted<VertexId>(values, order).span()));
       }
     }
-    as_text ? print_bucket(result, columns, sorted, rows) : result.file().flush();
+    if (as_text) print_bucket(result, columns, sorted, rows);
   }
 }
 
