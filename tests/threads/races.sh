@@ -1,0 +1,32 @@
+#!/bin/bash
+# races.sh PROGRAM: runs every job on three threads, for a build under GRAPHBSP_SANITIZE=thread.
+set -euo pipefail
+
+graphbsp=$(realpath "$1")
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+cd "$folder"
+
+export TSAN_OPTIONS=halt_on_error=1
+
+# The graph is large enough that every loop is cut into several tasks.
+"$graphbsp" generate social --scale 15 --edge-factor 8 --weighted --threads 3 --quiet --output g.txt
+while read -r -a job; do
+  echo "${job[*]}"
+  "$graphbsp" "${job[@]}" --threads 3 --quiet
+done <<END
+partition --graph g.txt --weighted --output g.h5
+partition --graph g.txt --names --undirected --output names.h5
+pagerank --graph g.h5 --iterations 3 --output a.tsv
+pagerank --graph g.h5 --iterations 2 --edges disk --output a.h5
+bfs --graph g.h5 --source 1 --output a.h5
+sssp --graph g.h5 --source 1 --output a.h5
+wcc --graph names.h5 --output a.tsv
+cdlp --graph names.h5 --iterations 2 --output a.h5
+lcc --graph names.h5 --output a.h5
+walk --graph g.h5 --walks 1 --length 6 --output a.h5
+walk --graph g.h5 --walks 1 --length 4 --p 2 --q 0.5 --output a.tsv
+ppr --graph g.h5 --first-source 0 --num-sources 40 --output a.h5
+ppr --graph g.h5 --first-source 0 --num-sources 4 --method exact --output a.h5
+recommend --graph g.h5 --first-source 0 --num-sources 20 --output a.h5
+END
