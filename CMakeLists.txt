@@ -31,7 +31,8 @@ add_layer(checkpoint src/checkpoint ABOVE graph PRIVATE graphbsp::xxhash)
 add_layer(run src/run ABOVE partition io checkpoint PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)
 add_layer(vertex src/vertex ABOVE run)
 add_layer(walk src/walk ABOVE vertex)
-add_layer(jobs jobs ABOVE vertex walk)
+add_layer(ppr src/ppr ABOVE vertex walk)
+add_layer(jobs jobs ABOVE ppr)
 add_layer(cli src/cli ABOVE jobs)
 
 set_property(SOURCE src/cli/commands.cpp

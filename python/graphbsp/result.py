@@ -158,7 +158,11 @@ class Result:
     def _ids_of(self, source: int | str, side: int | None) -> list[int]:
         if side is not None and "side" not in self.file:
             raise ValueError("the graph is not bipartite")
-        name = unicodedata.normalize("NFC", str(source)).replace("\xa0", " ").strip().encode()
+        name = unicodedata.normalize("NFC", str(source)).replace("\xa0", " ")
+        # A name has outer blanks only if it was quoted in the graph's file.
+        return self._ids_named(name.encode(), side) or self._ids_named(name.strip().encode(), side)
+
+    def _ids_named(self, name: bytes, side: int | None) -> list[int]:
         if "set_names" in self.file:
             return [int(i) for i in (self.file["set_names"][:] == name).nonzero()[0]]
         if "names" not in self.file:

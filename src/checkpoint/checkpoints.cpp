@@ -39,6 +39,17 @@ void check_checkpoint_folder(const fs::path& folder) {
                   error ? error.message() : std::strerror(errno));
 }
 
+bool Checkpoints::began_with_first_defaults(const fs::path& folder, const std::string& prefix) {
+  return std::ranges::any_of(fs::directory_iterator(folder), [&](const fs::path& path) {
+    if (!path.filename().string().starts_with(prefix + ".") ||
+        !path.string().ends_with(kManifest)) {
+      return false;
+    }
+    const std::optional<Manifest> manifest = Manifest::parse(contents_of(path));
+    return manifest && manifest->first_defaults;
+  });
+}
+
 Checkpoints::Checkpoints(const Graph& graph, fs::path folder, std::string prefix, Identity identity)
     : graph_(graph),
       folder_(std::move(folder)),
@@ -136,6 +147,7 @@ void Checkpoints::restore(const State& state) {
 void Checkpoints::save(const State& state, std::uint64_t loop, std::uint64_t supersteps) {
   Communicator& comm = graph_.comm();
   Manifest manifest;
+  manifest.first_defaults = newest_ && newest_->first_defaults;
   manifest.generation = ++last_generation_;
   manifest.loop = loop;
   manifest.supersteps = supersteps;

@@ -39,6 +39,9 @@ class Checkpoints {
                                          const std::string& prefix) {
     return folder / (prefix + ".rows");
   }
+  /// Not collective. See Manifest::first_defaults.
+  static bool began_with_first_defaults(const std::filesystem::path& folder,
+                                        const std::string& prefix);
   void remove_all();
 
  private:

@@ -20,6 +20,7 @@ std::string Manifest::text() const {
   std::ostringstream out;
   out << fmt::format("graphbsp-checkpoint {}\ngeneration {}\nloop {}\nsupersteps {}\nstate {}\n",
                      version, generation, loop, supersteps, state_checksum);
+  if (!first_defaults) out << "defaults 2\n";
   for (const std::uint64_t bytes : sections) out << fmt::format("section {}\n", bytes);
   for (const auto& [key, value] : identity) {
     out << "of " << std::quoted(key) << ' ' << std::quoted(value) << '\n';
@@ -31,9 +32,11 @@ std::optional<Manifest> Manifest::parse(const std::string& text) {
   const std::string body = text.substr(0, text.rfind("checksum "));
   if (text != sealed(body)) return std::nullopt;
   Manifest manifest;
+  manifest.first_defaults = true;
   std::istringstream in(body);
   for (std::string word; manifest.version == kVersion && in >> word;) {
     if (word == "graphbsp-checkpoint") in >> manifest.version;
+    if (word == "defaults") manifest.first_defaults = false;
     if (word == "generation") in >> manifest.generation;
     if (word == "loop") in >> manifest.loop;
     if (word == "supersteps") in >> manifest.supersteps;

@@ -14,6 +14,9 @@ struct Manifest {
   static constexpr int kVersion = 1;
 
   int version = kVersion;
+  /// Whether release 0.1.0 began the run, with the defaults that it had. Its manifests lack the
+  /// line that says otherwise.
+  bool first_defaults = false;
   std::uint64_t generation = 0;
   std::uint64_t loop = 0;  // which of the job's loops the state is of
   std::uint64_t supersteps = 0;

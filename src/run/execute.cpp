@@ -153,6 +153,12 @@ void execute(Job& job, const std::string& command, const Arguments& arguments, C
   std::optional<PhaseScope> loading(std::in_place, Phase::kLoad);
   if (line.dry_run) return print_plan(job, line, comm);
   check_places(line, comm);
+  if (comm.any(comm.is_root() && resumes_first_defaults(settings))) {
+    if (const std::string same = job.adopt_first_defaults(line.options); !same.empty()) {
+      console.warn(fmt::format(
+          "graphbsp 0.1.0 began this run, which keeps its rows and finishes as {}", same));
+    }
+  }
   if (!settings.checkpoint_folder.empty() || settings.part.count > 1) {
     settings.identity = identifying_options(line, comm);
   }

@@ -35,22 +35,25 @@ struct Totals {
   void add(const Footprint& stage, Residence residence, std::uint64_t edges_in_place) {
     const Budget& budget = Session::current().budget();
     const bool resident = residence == Residence::kMemory;
-    const std::uint64_t stored =
-        resident ? 0 : less(stage.edge_bytes, edges_in_place) + stage.parked_bytes;
+    const std::uint64_t stored = resident ? 0
+                                          : less(stage.edge_bytes, edges_in_place) +
+                                                stage.parked_bytes + stage.reserve_edge_bytes;
     std::uint64_t held =
         stage.fixed_bytes + stage.temporary_bytes + (resident ? stage.edge_bytes : 0);
     std::uint64_t waiting = stage.sort_bytes;
     if (budget.scratch_is_memory()) held += stored + std::exchange(waiting, 0);
 
-    const std::uint64_t spare = less(budget.array_bytes(), with_margin(held));
+    const std::uint64_t promised =
+        with_margin(held + stage.reserve_bytes + (resident ? stage.reserve_edge_bytes : 0));
+    const std::uint64_t spare = less(budget.array_bytes(), promised);
     const std::uint64_t granted = std::min(stage.optional_bytes, Budget::grant_from(spare));
     const std::uint64_t kept = std::min(waiting, less(budget.array_bytes(), held + granted));
     const std::uint64_t spilled =
         budget.scratch_is_memory() ? stage.sort_bytes : less(waiting, spare - granted);
-    raise_to(needed, with_margin(held));
+    raise_to(needed, promised);
     raise_to(peak, held + granted + kept);
-    raise_to(ample, with_margin(held) + std::max(Budget::spare_for(granted),
-                                                 granted + waiting - std::min(waiting, spilled)));
+    raise_to(ample, promised + std::max(Budget::spare_for(granted),
+                                        granted + waiting - std::min(waiting, spilled)));
     // Scratch is taken and given back in slabs, which several structures leave partly filled.
     raise_to(scratch,
              stored + (spilled > 0 ? spilled + spilled / 16 + 4 * Stash::kMaxPieceBytes : 0));
@@ -98,7 +101,7 @@ Stages add_up(const GraphSizes& graph, const Job& job, const PlanRequest& reques
     const Footprint writer = writing_footprint(share, own.output_bytes / request.parts,
                                                request.format, shape == ResultShape::kPerVertex);
     Footprint sorting = held + own;
-    sorting.optional_bytes = 0;
+    sorting.optional_bytes = sorting.reserve_bytes = 0;
     Footprint working = held + own;
     working.sort_bytes = 0;
     // Rows are written as they are computed, and other results afterwards.

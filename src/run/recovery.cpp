@@ -31,6 +31,12 @@ std::filesystem::path saved_rows_path(const RunSettings& settings) {
 
 void request_stop() { stop_requested = true; }
 
+bool resumes_first_defaults(const RunSettings& settings) {
+  return !settings.checkpoint_folder.empty() &&
+         Checkpoints::began_with_first_defaults(settings.checkpoint_folder,
+                                                prefix_of(settings.part));
+}
+
 Identity identity_of(const Graph& graph, const RunSettings& settings) {
   Identity identity{{"job", settings.job},
                     {"graph", fingerprint(graph)},

@@ -17,6 +17,9 @@ Identity identity_of(const Graph& graph, const RunSettings& settings);
 /// Where a run with a checkpoint folder keeps its finished rows.
 std::filesystem::path saved_rows_path(const RunSettings& settings);
 
+/// Whether the checkpoint folder has a run that release 0.1.0 began.
+bool resumes_first_defaults(const RunSettings& settings);
+
 /// Every member that is not const is collective.
 class Recovery {
  public:

@@ -11,7 +11,7 @@ ExcludedPairs::ExcludedPairs(Run& run, const std::string& path, const Sources& s
                         {sources.set_names(), ranked_side, run.input().effective.columns},
                         flags.list_options(run, flags.side))) {}
 
-RowVertices ExcludedPairs::owned(const SourceWindow& window) const {
+void ExcludedPairs::apply(SourceWindow& window) const {
   RowVertices rows;
   for (std::size_t row = 0; row < window.labels.size(); ++row) {
     const std::uint64_t source =
@@ -22,7 +22,7 @@ RowVertices ExcludedPairs::owned(const SourceWindow& window) const {
     }
     rows.first.push_back(rows.vertices.size());
   }
-  return rows;
+  window.starts.excluded = std::move(rows);
 }
 
 }  // namespace graphbsp

@@ -181,12 +181,85 @@ TEST_F(Ppr, VerifyAgreesWithAnOracle) {
   EXPECT_NEAR(result.number("verified_score_error"), error / 20, 1e-5);
 }
 
+TEST_F(Ppr, RecordsTheEffortAndEachRowsPrecision) {
+  const std::string graph = as_text(random_edges(7, 400, 3000));
+  const auto with = [&](const std::string& options) {
+    return run(graph, words("--num-sources 20 --top 10 " + options), 2);
+  };
+  const Result promised = with("--precision 0.99 --verify 20");
+  EXPECT_THAT(promised.reals("precision"), ::testing::Each(::testing::Ge(0.99)));
+  EXPECT_GE(promised.number("verified_share"), 0.99);
+  EXPECT_EQ(promised.text("method"), "auto");
+  EXPECT_FALSE(promised.attributes().contains("walks"));
+
+  const Result fixed = with("--no-refine");
+  EXPECT_EQ(fixed.number("walks"), 4000);
+  EXPECT_EQ(fixed.reals("precision").size(), 20);
+  EXPECT_FALSE(fixed.attributes().contains("precision"));
+  EXPECT_EQ(with("--epsilon 1e-3").text("method"), "push");
+  EXPECT_FALSE(with("--method exact").bits().contains("precision"));
+  EXPECT_EQ(with("--normalize 0.5").bits(), with("--normalize sqrt-degree").bits());
+}
+
+TEST_F(Ppr, NeighborsAndPairsAreLeftOut) {
+  const std::string graph = "1 2\n2 3\n3 4\n4 5\n";
+  folder_.write("seen.txt", "1 4\n2 5\n2 2\n");
+  const auto rows = [&](const std::string& options) {
+    return run(graph, words("--source 1 2 --top 3 " + options), 3).integers("vertex");
+  };
+  for (const std::string method : {" --method auto", " --walks 100", " --method push"}) {
+    EXPECT_THAT(rows("--exclude neighbors" + method), ElementsAre(1, 3, 4, 2, 4, 5));
+    EXPECT_THAT(rows("--exclude neighbors --exclude-pairs seen.txt" + method),
+                ElementsAre(1, 3, 5, 4, -1, -1));
+  }
+}
+
+TEST_F(Ppr, TheCentreOfAStarIsRightByPush) {
+  folder_.succeed(words("generate star --scale 14 -o star.txt"));
+  folder_.succeed(words("ppr -g star.txt --source 0 --method push --top 3 -o star.h5"));
+  const double leaf = 0.85 / 1.85 / 16383;
+  EXPECT_THAT(Result(folder_ / "star.h5").reals("score"),
+              ElementsAre(DoubleNear(1 / 1.85, 0.02), DoubleNear(leaf, leaf / 20), ::testing::_));
+}
+
+TEST_F(Ppr, ATinyRestartTakesLittleMemory) {
+  SKIP_IF_SANITIZED();
+  const Result result = run(as_text(random_edges(8, 3000, 30000)),
+                            words("--num-sources 10 --undirected --restart 0.0001 --memory 64M"));
+  EXPECT_THAT(result.reals("precision"), ::testing::Each(::testing::Ge(0.95)));
+}
+
+TEST_F(Ppr, ACheckpointOfTheFirstReleaseFinishesWithItsFixedEffort) {
+  folder_.succeed(words("generate social --scale 11 --edge-factor 4 -o g.txt"));
+  std::filesystem::copy(source_file("tests/data/checkpoint-1/ppr"), folder_ / "saved");
+  const Words command = words("ppr -g g.txt --sources all --top 2");
+  const Outcome other =
+      folder_.graphbsp(command + words("--precision 0.9 --checkpoint saved -o x.h5"));
+  EXPECT_EQ(other.status, 2);
+
+  EXPECT_THAT(folder_.succeed(command + words("--checkpoint saved -o resumed.h5"), 2).err,
+              HasSubstr("finishes as --walks 4000"));
+  folder_.succeed(command + words("--walks 4000 -o whole.h5"));
+  const Result resumed(folder_ / "resumed.h5");
+  EXPECT_GT(resumed.number("resumed"), 0);
+  EXPECT_EQ(resumed.number("walks"), 4000);
+  EXPECT_EQ(resumed.integers("vertex"), Result(folder_ / "whole.h5").integers("vertex"));
+  EXPECT_EQ(resumed.reals("score"), Result(folder_ / "whole.h5").reals("score"));
+}
+
 TEST_F(Ppr, RefusesWhatItCannotHonour) {
   EXPECT_THAT(refusal({}), HasSubstr("--source"));
   EXPECT_THAT(refusal({"--source", "1", "77"}), HasSubstr("77"));
   EXPECT_THAT(refusal({"--first-source", "4"}), HasSubstr("from 4 upwards"));
   EXPECT_THAT(refusal({"--source", "1", "--sources", "all"}), HasSubstr("--sources"));
-  EXPECT_THAT(refusal({"--source", "1", "--epsilon", "1e-5"}), HasSubstr("--method push"));
+  EXPECT_THAT(refusal(words("--source 1 --walks 9 --epsilon 1e-5")), HasSubstr("--method push"));
+  for (const std::string fixed : {"--walks 9", "--no-refine", "--niters 2", "--epsilon 1e-5",
+                                  "--method exact", "--output-format drunkardmob"}) {
+    EXPECT_THAT(refusal(words("--source 1 --precision 0.9 " + fixed)),
+                HasSubstr("fixes the effort"));
+  }
+  EXPECT_THAT(refusal(words("--source 1 --precision 1")), HasSubstr("--precision"));
+  EXPECT_THAT(refusal(words("--source 1 --normalize sqrt")), HasSubstr("sqrt-degree"));
   EXPECT_THAT(refusal({"--source", "1", "--method", "exact", "--walks", "9"}),
               HasSubstr("--method walks"));
   EXPECT_THAT(refusal({"--source", "1", "--restart", "0"}), HasSubstr("--restart"));

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "src/walk/authorities.hpp"
+#include "jobs/recommend/authorities.hpp"
 #include "tests/support/ppr_oracle.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/results.hpp"

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <set>
 
-#include "graphbsp/comm/exchange.hpp"
-#include "tests/support/ppr_oracle.hpp"
+#include "graphbsp/core/parallel.hpp"
+#include "tests/support/ppr_rows.hpp"
 #include "tests/support/world.hpp"
 
 namespace graphbsp::testing {
@@ -14,40 +14,10 @@ namespace {
 
 using ::testing::ElementsAre;
 using ::testing::Pair;
-using Row = std::vector<std::pair<std::int64_t, float>>;
-
-std::vector<Row> rank_sets(const Graph& graph, const std::vector<Scores>& sets,
-                           const PprOptions& options, std::uint64_t seed = 0) {
-  Starts starts;
-  for (const Scores& set : sets) {
-    std::vector<Seed> seeds;
-    for (const auto& [id, share] : set) {
-      const std::optional<Vertex> slot = graph.find(VertexId{id});
-      const auto number = graph.comm().min(slot ? raw(graph.number(*slot)) : UINT64_MAX);
-      seeds.push_back({static_cast<VertexNumber>(number), share});
-    }
-    starts.add(seeds);
-  }
-  Run run(graph, {.seed = seed});
-  const RankedRows mine = PprEngine(run, options).rank(starts);
-  const auto vertices = all_gather<VertexId>(graph.comm(), mine.vertices).records;
-  const auto scores = all_gather<float>(graph.comm(), mine.scores).records;
-  std::vector<Row> rows(sets.size());
-  for (std::size_t i = 0; i < vertices.size(); ++i) {
-    if (vertices[i] != kNoId) rows[i / options.top].emplace_back(raw(vertices[i]), scores[i]);
-  }
-  return rows;
-}
 
 Row rank_one(const TestEdges& edges, std::int64_t source, const PprOptions& options,
              const Shape& shape = {}) {
   return rank_sets(distribute(world(), edges, shape), {{{source, 1}}}, options)[0];
-}
-
-std::vector<Scores> some_sources(const TestEdges& edges, std::size_t count) {
-  std::vector<Scores> sets(count);
-  for (std::size_t i = 0; i < count; ++i) sets[i] = {{edges[i].target, 1}};
-  return sets;
 }
 
 double l1_distance(const Row& row, Scores exact) {
@@ -118,8 +88,8 @@ TEST(PprEngine, SameBitsOnAnyRanksThreadsRoundsAndResidence) {
   const std::vector<PprOptions> variants{
       {.restart = 0.3, .walks = 500},
       {.top = 7, .walks = 300, .max_steps = 4, .exclude = Exclude::kSourceAndNeighbors},
-      {.restart = 0.5, .walks = 100, .normalize = Normalize::kSqrtDegree},
-      {.method = PprMethod::kPush}};
+      {.restart = 0.5, .walks = 100, .normalize = 0.5},
+      {.epsilon = 1e-4}};
   int threads = 0;
   for (const bool weighted : {false, true}) {
     const Graph whole = distribute(alone, edges, {.weighted = weighted});
@@ -212,7 +182,7 @@ TEST(PprEngine, FiltersAndNormalisingActBeforeTheCut) {
     for (PprOptions options : methods()) {
       options.top = 5;
       options.exclude = Exclude::kSourceAndNeighbors;
-      options.normalize = Normalize::kDegree;
+      options.normalize = 1;
       options.eligible = [&](Vertex vertex) { return raw(graph.id(vertex)) % 2 == 0; };
       const Row row = rank_sets(graph, {{{source, 1}}}, options)[0];
       ASSERT_EQ(row.size(), 5);

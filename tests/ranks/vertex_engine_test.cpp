@@ -4,9 +4,8 @@
 #include <map>
 
 #include "graphbsp/core/random.hpp"
-#include "graphbsp/vertex/exact_ppr.hpp"
 #include "graphbsp/vertex/program.hpp"
-#include "tests/support/ppr_oracle.hpp"
+#include "tests/support/graphs.hpp"
 #include "tests/support/world.hpp"
 
 namespace graphbsp::testing {
@@ -170,60 +169,6 @@ TEST(Pregel, DeliversInTheSendersOrderAndEndsWhenAllSleep) {
   EXPECT_EQ(world().sum(heard.size()), 2 * graph.facts().vertices);
   EXPECT_TRUE(std::ranges::is_sorted(heard));
   set_thread_count(1);
-}
-
-TEST(ExactPpr, MeetsItsToleranceWithTheSameBitsInAnyBatch) {
-  const TestEdges input = random_edges(4, 150, 600);
-  for (const Shape shape : {Shape{}, Shape{.undirected = true, .weighted = true}}) {
-    const TestEdges edges = effective_edges(input, shape);
-    const Graph graph = distribute(world(), input, shape);
-    const std::vector<VertexNumber> numbers = all_numbers(graph);
-    std::vector<StartDistribution> batch(9);
-    for (int i = 0; i < 9; ++i) {
-      batch[i] = {{numbers[input[i].source], 0.25}, {numbers[input[i].target], 0.75}};
-    }
-    const auto scores_of = [&](std::size_t first, std::size_t count, std::size_t source) {
-      ExactPpr exact(graph, 0.3, 1e-9);
-      exact.solve(std::span(batch).subspan(first, count));
-      Scores scores;
-      for (std::uint32_t slot = 0; slot < graph.local_count(); ++slot) {
-        scores[raw(graph.id(Vertex{slot}))] = exact.score(source - first, Vertex{slot});
-      }
-      return scores;
-    };
-    const Scores scores = scores_of(0, 9, 5);
-    EXPECT_EQ(scores_of(5, 1, 5), scores);
-    EXPECT_EQ(scores_of(4, 3, 5), scores);
-    Scores expected = ppr_oracle(edges, {{input[5].source, 0.25}, {input[5].target, 0.75}}, 0.3);
-    Aggregate<Sum<double>> error;
-    for (const auto& [vertex, score] : scores) error.add(std::abs(score - expected[vertex]));
-    EXPECT_LT(error.take(world()), 1e-9);
-  }
-}
-
-TEST(ExactPpr, LeapsShortenItAndACycleDoesNotDerailIt) {
-  const auto passes_on = [](const TestEdges& edges) {
-    const Graph graph = distribute(world(), edges);
-    ExactPpr exact(graph, 0.15, 1e-10);
-    const StartDistribution start{{all_numbers(graph)[0], 1}};
-    const std::uint64_t passes = exact.solve({&start, 1});
-    Scores expected = ppr_oracle(effective_edges(edges), {{0, 1}});
-    Aggregate<Sum<double>> error;
-    for (std::uint32_t slot = 0; slot < graph.local_count(); ++slot) {
-      error.add(std::abs(exact.score(0, Vertex{slot}) - expected[raw(graph.id(Vertex{slot}))]));
-    }
-    EXPECT_LT(error.take(world()), 1e-10);
-    return passes;
-  };
-  constexpr std::uint64_t kPlainPasses = 178;
-  for (const int length : {1, 3, 4, 7, 50}) {
-    TestEdges edges;
-    for (int i = 0; i < length; ++i) edges.push_back({i, (i + 1) % length});
-    EXPECT_LE(passes_on(edges), kPlainPasses + 16);
-    for (int i = 0; i < 8 * length; ++i)
-      edges.push_back({i % length, static_cast<std::int64_t>(mix(i) % length)});
-    EXPECT_LT(passes_on(edges), kPlainPasses / 2);
-  }
 }
 
 }  // namespace

@@ -177,7 +177,8 @@ Lines excluded(const Graph& graph, const std::string& text, const SourceFlags& f
   const ExcludedPairs pairs(run, shared_file("pairs", text), sources, flags, side);
   SourceWindow window;
   sources.append(0, sources.size(), window);
-  const RowVertices rows = pairs.owned(window);
+  pairs.apply(window);
+  const RowVertices& rows = window.starts.excluded;
   Buffer<Edge> mine;
   for (std::size_t row = 0; row < sources.size(); ++row) {
     for (const VertexNumber vertex : rows[row]) {

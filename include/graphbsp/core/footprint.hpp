@@ -29,6 +29,10 @@ struct Footprint {
   std::uint64_t parked_bytes = 0;
   /// What it cannot do without for a while, and has freed before the next structure is made.
   std::uint64_t temporary_bytes = 0;
+  /// What it takes only if the data turn out to call for it. That must fit, but is no part of the
+  /// usual peak. The second is for layouts of the edges, like `edge_bytes`.
+  std::uint64_t reserve_bytes = 0;
+  std::uint64_t reserve_edge_bytes = 0;
 };
 
 /// Of `first`, and of `second` made after it.
@@ -45,7 +49,9 @@ constexpr Footprint operator+(const Footprint& first, const Footprint& second) {
           .optional_bytes = first.optional_bytes + second.optional_bytes,
           .sort_bytes = std::max(sorting, second.sort_bytes),
           .parked_bytes = first.parked_bytes + second.parked_bytes,
-          .temporary_bytes = temporary};
+          .temporary_bytes = temporary,
+          .reserve_bytes = first.reserve_bytes + second.reserve_bytes,
+          .reserve_edge_bytes = first.reserve_edge_bytes + second.reserve_edge_bytes};
 }
 
 /// Of structures that are freed before the next is made, or before the result is written. Layouts
@@ -54,6 +60,13 @@ constexpr Footprint temporary(Footprint structures) {
   structures.temporary_bytes += structures.fixed_bytes;
   structures.fixed_bytes = 0;
   return structures;
+}
+
+/// Of structures that are made only if the data turn out to call for them.
+constexpr Footprint in_reserve(const Footprint& structures) {
+  return {.parked_bytes = structures.sort_bytes,
+          .reserve_bytes = structures.fixed_bytes + structures.temporary_bytes,
+          .reserve_edge_bytes = structures.edge_bytes};
 }
 
 }  // namespace graphbsp

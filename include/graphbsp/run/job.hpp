@@ -39,6 +39,9 @@ class Job {
   virtual void check(Options& options, GraphOptions& /*graph*/) {
     options.refuse("--weighted", "has no effect on this job");
   }
+  /// After `check`, if the run resumes a checkpoint that release 0.1.0 began. A job whose defaults
+  /// have changed since goes back to the old ones, and returns the options that they amount to.
+  virtual std::string adopt_first_defaults(const Options& /*options*/) { return {}; }
   /// The sum of its structures' footprints on a rank that has `share`. Not collective.
   virtual Footprint footprint(const GraphShare& /*share*/) const { return {}; }
   /// Called on every rank.

@@ -9,17 +9,6 @@
 
 namespace graphbsp {
 
-/// Some vertices for each row of a window.
-struct RowVertices {
-  Buffer<VertexNumber> vertices;
-  Buffer<std::uint64_t> first{1, 0};  // by row, and the total last
-
-  /// In rising order, each once.
-  std::span<const VertexNumber> operator[](std::size_t row) const {
-    return vertices.span().subspan(first[row], first[row + 1] - first[row]);
-  }
-};
-
 /// A pair is kept by the rank that owns its vertex, in 8 bytes.
 class ExcludedPairs {
  public:
@@ -28,8 +17,8 @@ class ExcludedPairs {
   ExcludedPairs(Run& run, const std::string& path, const Sources& sources, const SourceFlags& flags,
                 int ranked_side);
 
-  /// The excluded vertices that this rank owns, for each row of the window. Not collective.
-  RowVertices owned(const SourceWindow& window) const;
+  /// Sets the window's `starts.excluded`. Not collective.
+  void apply(SourceWindow& window) const;
 
  private:
   bool of_sets_;

@@ -1,4 +1,5 @@
-// Top-K Personalized PageRank for many starts at a time. docs/architecture.md explains the method.
+// Top-K Personalized PageRank for many starts at a time. docs/architecture.md explains the method,
+// and src/ppr has its stages.
 #pragma once
 
 #include <cstdint>
@@ -12,29 +13,50 @@
 
 namespace graphbsp {
 
-enum class PprMethod { kWalks, kPush, kExact };
-enum class Exclude { kNone, kSource, kSourceAndNeighbors };
-enum class Normalize { kNone, kDegree, kSqrtDegree };
+class ExcludedPairs;
 
+enum class PprMethod { kAuto, kWalks, kPush, kExact };
+enum class Exclude { kNone, kSource, kNeighbors, kSourceAndNeighbors };
+
+/// Each source gets the effort that `precision` needs, unless the method is kExact or one of the
+/// members from `walks` to `tolerance` is set. Those fix the effort, and imply their method.
 struct PprOptions {
   /// Between them, these two keep every tally below 2^63.
   static constexpr double kMinRestart = 1e-4;
   static constexpr std::uint64_t kMaxWalks = 10'000'000'000;
+  static constexpr double kMaxPrecision = 0.9999;
+  /// Where the effort is fixed without a figure.
+  static constexpr std::uint64_t kUsualWalks = 4000;
+  static constexpr double kUsualTolerance = 1e-7;
 
-  PprMethod method = PprMethod::kWalks;
+  PprMethod method = PprMethod::kAuto;
   double restart = 0.15;
   std::uint64_t top = 100;
-  std::uint64_t walks = 4000;
+  double precision = 0.95;
+  std::optional<std::uint64_t> walks{};
   bool refine = true;
   std::optional<std::uint32_t> max_steps{};
-  double epsilon = 1e-4;    // of push
-  double tolerance = 1e-7;  // of exact
+  std::optional<double> epsilon{};    // of push
+  std::optional<double> tolerance{};  // of exact
   Exclude exclude = Exclude::kNone;
-  Normalize normalize = Normalize::kNone;
+  /// Scores are divided by the ranked vertex's in-degree to this power.
+  double normalize = 0;
   /// If set, only vertices that it accepts are ranked.
   std::function<bool(Vertex)> eligible{};
+  /// If set, `rank_sources` leaves these out of their sources' rows.
+  const ExcludedPairs* excluded_pairs = nullptr;
 
-  bool refines() const { return method == PprMethod::kWalks && refine && !max_steps; }
+  /// The same, with the method and the figures that a fixed effort implies. Throws if the options
+  /// contradict each other or are out of range.
+  PprOptions settled() const;
+  bool excludes_source() const {
+    return exclude == Exclude::kSource || exclude == Exclude::kSourceAndNeighbors;
+  }
+  bool excludes_neighbors() const {
+    return exclude == Exclude::kNeighbors || exclude == Exclude::kSourceAndNeighbors;
+  }
+  /// Of settled options.
+  bool fixed_effort() const { return walks || epsilon || tolerance; }
 };
 
 /// Consecutive rows of `top` entries, by falling score and then rising id, padded with kNoId.
@@ -42,7 +64,8 @@ struct RankedRows {
   std::uint64_t first_row = 0;
   Buffer<VertexId> vertices;
   Buffer<float> scores;
-  Buffer<double> visits;  // by row: all that its walks made
+  Buffer<double> visits;    // by row: all that its walks made
+  Buffer<float> precision;  // by row: its own estimate of its share of right entries
 
   std::size_t size() const { return visits.size(); }
 };
@@ -50,7 +73,7 @@ struct RankedRows {
 class PprEngine {
  public:
   /// Collective. Follows weights if the run's graph has them. The run must outlive the engine.
-  PprEngine(Run& run, PprOptions options);
+  PprEngine(Run& run, const PprOptions& options);
   ~PprEngine();
 
   static Footprint footprint(const GraphShare& share, const PprOptions& options,
@@ -61,8 +84,8 @@ class PprEngine {
   std::size_t most_rows() const;
 
   /// Collective. Each rank gets an even share of the rows, in rank order. A row depends on its own
-  /// start alone. `progress` is told how many rows are finished.
-  RankedRows rank(const Starts& starts, const std::function<void(std::size_t)>& progress = {});
+  /// start alone. `progress` is told what share of the work seems to be done.
+  RankedRows rank(const Starts& starts, const std::function<void(double)>& progress = {});
 
  private:
   struct Parts;

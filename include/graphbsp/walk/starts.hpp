@@ -14,7 +14,19 @@ struct Seed {
   double share;
 };
 
-/// A source or a weighted set for each row. The same on every rank.
+/// Some vertices for each row of a window.
+struct RowVertices {
+  Buffer<VertexNumber> vertices;
+  Buffer<std::uint64_t> first{1, 0};  // by row, and the total last
+
+  /// In rising order, each once. Rows beyond the last one listed have none.
+  std::span<const VertexNumber> operator[](std::size_t row) const {
+    if (row + 1 >= first.size()) return {};
+    return vertices.span().subspan(first[row], first[row + 1] - first[row]);
+  }
+};
+
+/// A source or a weighted set for each row. These are the same on every rank.
 class Starts {
  public:
   std::size_t size() const { return first_.size() - 1; }
@@ -29,6 +41,9 @@ class Starts {
   }
   /// Shares are relative, not negative and not all 0. A vertex may occur more than once.
   void add(std::span<const Seed> seeds);
+
+  /// Those of this rank's vertices that a row must not rank.
+  RowVertices excluded;
 
  private:
   Buffer<Seed> seeds_;

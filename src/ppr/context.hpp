@@ -1,0 +1,64 @@
+// What the stages of the PPR engine share.
+#pragma once
+
+#include <span>
+
+#include "graphbsp/core/parallel.hpp"
+#include "graphbsp/core/stash.hpp"
+#include "graphbsp/vertex/engine.hpp"
+#include "graphbsp/walk/edge_sampler.hpp"
+#include "graphbsp/walk/ppr_engine.hpp"
+#include "src/ppr/effort/effort.hpp"
+#include "src/ppr/schedule/router.hpp"
+#include "src/ppr/tally/counting_filter.hpp"
+#include "src/ppr/tally/tally.hpp"
+#include "src/ppr/tally/visit_log.hpp"
+
+namespace graphbsp::ppr {
+
+/// One try at a row, with a given effort. Every rank has a copy, for the vertices that it owns.
+struct Attempt {
+  std::size_t row = 0;
+  Effort effort;
+  std::span<const Seed> seeds;
+  int owner = 0;  // the rank that its tallies are reduced onto
+  Channel channel;
+  VisitLog visits;
+  Totals totals;
+};
+
+/// A thread's buffers. None holds anything from one attempt to the next.
+struct Workspace {
+  Tally tally;
+  CountingFilter counting_filter;
+  Buffer<Visit> scores;
+  Buffer<Visit> visits;
+  Buffer<VisitSum> sums;
+  Buffer<std::uint32_t> numbers;
+  Buffer<std::uint64_t> keys;
+  Channel message;
+  Channel received;
+  EdgeSampler::Space edges;
+};
+
+struct Context {
+  /// `options` are settled.
+  Context(Run& run, PprOptions options)
+      : run(run), graph(run.graph()), options(std::move(options)), layouts(graph), router(graph) {}
+
+  /// Parks the log if memory is better spent on more walkers.
+  void relieve(VisitLog& log) {
+    if (!sampler->at_hand() || memory::available() < memory::budget() / 8) log.park(stash);
+  }
+
+  Run& run;
+  const Graph& graph;
+  PprOptions options;
+  VertexEngine layouts;
+  std::optional<EdgeSampler> sampler;  // absent where every source goes to the solver
+  Router router;
+  Stash stash;
+  PerThread<Workspace> workspaces;
+};
+
+}  // namespace graphbsp::ppr

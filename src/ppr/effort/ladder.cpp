@@ -1,0 +1,174 @@
+// bench/precision.py gives the times and the precision by which to refit these constants. Only
+// arithmetic and square roots are used, as other functions round differently from CPU to CPU.
+#include "src/ppr/effort/ladder.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "src/ppr/solve/convergence.hpp"
+
+namespace graphbsp::ppr {
+namespace {
+
+// Nanoseconds, as measured on one core with the graph beyond its cache.
+constexpr double kHopCost = 18;
+constexpr double kRefinedEdgeCost = 0.6;
+constexpr double kCandidateCost = 100;
+// For one source and one pass of the solver, in a full batch.
+constexpr double kCachedEdgeCost = 0.05;
+constexpr double kUncachedEdgeCost = 0.16;
+constexpr double kSolverVertexCost = 0.6;
+/// The scores of this many vertices are beyond the cache.
+constexpr double kUncachedVertices = 3e5;
+
+/// The first attempt's hops for the top 100 at a precision of 0.95.
+constexpr double kUsualHops = 14000;
+/// With fewer walks, the deviations say little about the error.
+constexpr double kFewestWalks = 200;
+constexpr std::uint64_t kFewestCandidates = 200;
+/// An attempt that only just suffices on average would fail half of the time.
+constexpr double kJumpMargin = 1.3;
+constexpr double kSmallestJump = 2;
+
+double to_the_five_quarters(double x) { return x * std::sqrt(std::sqrt(x)); }
+
+/// Passes until errors have shrunk a good deal further than the precision asks. Graphs of many
+/// edges a vertex mix in a few dozen steps whatever the restart; roads and meshes do not.
+double solver_passes(const PprOptions& options, const GraphFacts& graph, bool bipartite) {
+  const bool mixes_slowly = graph.edges < 6 * graph.vertices;
+  const double most_passes = mixes_slowly ? 1000 : 24;
+  const double damping = 1 - options.restart;
+  const double rate = mixes_slowly && !graph.undirected ? damping : chebyshev_rate(damping);
+  double passes = 2;
+  for (double error = 10; error > 1 - options.precision && passes < most_passes; error *= rate) {
+    ++passes;
+  }
+  return bipartite ? passes / 2 : passes;
+}
+
+double pass_cost(const GraphFacts& graph) {
+  const double uncached = std::min(1.0, graph.vertices / kUncachedVertices);
+  return (kCachedEdgeCost + uncached * (kUncachedEdgeCost - kCachedEdgeCost)) * graph.edges +
+         kSolverVertexCost * graph.vertices;
+}
+
+}  // namespace
+
+Ladder::Ladder(const PprOptions& options, const GraphFacts& graph, bool bipartite,
+               std::uint64_t eligible)
+    : options_(options),
+      graph_(graph),
+      top_(std::clamp<std::uint64_t>(eligible, 1, options.top)),
+      solver_cost_(solver_passes(options, graph, bipartite) * pass_cost(graph)) {
+  first_ = options.fixed_effort() ? fixed() : opening();
+  // An attempt's visits must fit in memory. This many take about what the solver does.
+  constexpr double kMostJump = 64;
+  most_hops_ = std::max(graph.vertices / 4.0, kMostJump * first_.hops);
+  most_hops_ = std::max(std::min(most_hops_, solver_cost_ / kHopCost), first_.hops);
+  if (options.method != PprMethod::kAuto) return;
+  // Walks that may be in vain are worth trying only if they cost a small part of solving.
+  constexpr double kWorthTrying = 0.4;
+  if (options.top >= graph.vertices || cost(first_) > kWorthTrying * solver_cost_)
+    first_ = solver(top_);
+}
+
+std::uint64_t Ladder::usual_candidates() const {
+  return std::max(2 * std::min(options_.top, graph_.vertices), kFewestCandidates);
+}
+
+Effort Ladder::fixed() const {
+  Effort effort{.method = options_.method, .candidates = usual_candidates(), .final = true};
+  if (options_.method == PprMethod::kWalks) {
+    effort.walks = *options_.walks;
+    const double steps =
+        std::min(1 / options_.restart, options_.max_steps.value_or(UINT32_MAX) + 1.0);
+    // Groups bound what even billions of walks need.
+    effort.hops = std::min<double>(effort.walks, 64.0 * graph_.vertices) * steps;
+  } else if (options_.method == PprMethod::kPush) {
+    effort.epsilon = *options_.epsilon;
+    effort.hops = push_hops(effort.epsilon, options_.restart);
+  } else {
+    effort.candidates = top_;
+  }
+  return effort;
+}
+
+// An estimate's relative error at the cut goes with the root of K over the hops. The ties that the
+// promise allows make the hops grow more slowly than the square of the precision asked.
+Effort Ladder::opening() const {
+  constexpr double kSmallestTop = 30;  // a smaller one has no room for a wrong entry
+  const double strictness = 0.05 / (1 - options_.precision);
+  const double hops = kUsualHops * to_the_five_quarters(strictness) *
+                      std::max<double>(std::min(options_.top, graph_.vertices), kSmallestTop) / 100;
+  const double restart = options_.restart;
+  Effort effort{.method = options_.method, .candidates = usual_candidates()};
+  // A first attempt that is a fair part of solving would only add to it.
+  effort.hops = std::min(hops, std::max(kUsualHops, solver_cost_ / kHopCost / 2));
+  if (options_.method == PprMethod::kPush) {
+    effort.epsilon = push_hops(1, restart) / effort.hops;
+    return effort;
+  }
+  effort.method = PprMethod::kWalks;
+  const double hops_a_walk = std::max(1 - restart, 1e-4) / restart;
+  effort.walks = static_cast<std::uint64_t>(
+      std::clamp<double>(effort.hops / hops_a_walk, kFewestWalks, PprOptions::kMaxWalks));
+  effort.hops = effort.walks * hops_a_walk;
+  return effort;
+}
+
+// The solver's errors are smooth, so few vertices from far below the cut can pass it.
+Effort Ladder::solver(std::uint64_t top) {
+  return {.method = PprMethod::kExact, .candidates = top + top / 2 + 16};
+}
+
+Effort Ladder::largest() const {
+  Effort effort = first_;
+  if (effort.final || effort.method == PprMethod::kExact) return effort;
+  const double growth = most_hops_ / effort.hops;
+  effort.hops = most_hops_;
+  effort.epsilon /= growth;
+  effort.candidates *= 4;
+  return effort;
+}
+
+double Ladder::cost(const Effort& effort) const {
+  if (effort.method == PprMethod::kExact) return solver_cost_;
+  return kHopCost * effort.hops + kCandidateCost * effort.candidates;
+}
+
+Effort Ladder::next(const Shortfall& shortfall) const {
+  Effort effort = shortfall.attempt.effort;
+  const bool walks = effort.method == PprMethod::kWalks;
+  // Errors fall only with the root of the effort, but ties and a better choice of candidates help.
+  // The power of 1.25 is fitted: a jump that falls short costs less than one that overshoots.
+  const double needed =
+      std::max(kSmallestJump, kJumpMargin * to_the_five_quarters(shortfall.excess));
+  const double hops = shortfall.fixed_hops + shortfall.scaling_hops;
+  const double affordable = (most_hops_ - shortfall.fixed_hops) / (shortfall.scaling_hops + 1);
+  const double jump = std::min(needed, affordable);
+
+  // Where most hops were even ones, the mass stays on few vertices and will soon have met them all.
+  const bool local = shortfall.scaling_hops < shortfall.fixed_hops;
+  const double expected_hops =
+      shortfall.fixed_hops + shortfall.scaling_hops * (local ? std::sqrt(needed) : needed);
+  const double more_candidates = std::min(std::sqrt(std::sqrt(jump)), 2.0);
+  const double expected_cost = kHopCost * std::max(expected_hops, hops) +
+                               kRefinedEdgeCost * shortfall.refined_edges * more_candidates;
+  constexpr double kSmallestEpsilon = 1e-13;  // about the unit in which masses are summed
+  const bool exhausted =
+      walks ? effort.walks == PprOptions::kMaxWalks : effort.epsilon == kSmallestEpsilon;
+  if (exhausted || jump < kSmallestJump || expected_cost > solver_cost_) return solver(top_);
+
+  if (walks) {
+    effort.walks =
+        static_cast<std::uint64_t>(std::min<double>(effort.walks * jump, PprOptions::kMaxWalks));
+  } else {
+    effort.epsilon = std::max(effort.epsilon / jump, kSmallestEpsilon);
+  }
+  effort.hops = shortfall.fixed_hops + shortfall.scaling_hops * jump;
+  effort.candidates = std::min(static_cast<std::uint64_t>(effort.candidates * more_candidates),
+                               largest().candidates);
+  return effort;
+}
+
+}  // namespace graphbsp::ppr

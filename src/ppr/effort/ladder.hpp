@@ -1,0 +1,43 @@
+// Chooses each attempt's method and effort.
+//
+// A source starts on a rung that serves most sources of most graphs. If its row may break the
+// promise, it jumps to the effort that its errors call for, or to the solver once that is cheaper.
+// Costs come from a fixed model of the graph's size, never from the clock, the memory or the other
+// sources, so a row is the same everywhere.
+#pragma once
+
+#include "graphbsp/graph/graph.hpp"
+#include "src/ppr/effort/effort.hpp"
+
+namespace graphbsp::ppr {
+
+class Ladder {
+ public:
+  /// `options` are settled. `eligible` counts the vertices that may be ranked.
+  Ladder(const PprOptions& options, const GraphFacts& graph, bool bipartite,
+         std::uint64_t eligible);
+
+  const Effort& first() const { return first_; }
+  Effort next(const Shortfall& shortfall) const;
+  /// The most that an attempt by walks or push can be given.
+  Effort largest() const;
+
+  static Effort solver(std::uint64_t top);
+
+  /// In nanoseconds of one core, roughly.
+  double cost(const Effort& effort) const;
+
+ private:
+  Effort fixed() const;
+  Effort opening() const;
+  std::uint64_t usual_candidates() const;
+
+  PprOptions options_;
+  GraphFacts graph_;
+  std::uint64_t top_;  // at most the eligible vertices
+  double solver_cost_;
+  double most_hops_;
+  Effort first_;
+};
+
+}  // namespace graphbsp::ppr

@@ -1,0 +1,48 @@
+// A vertex that a rank puts forward for a source's top K.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "graphbsp/core/buffer.hpp"
+#include "graphbsp/core/ids.hpp"
+#include "graphbsp/core/sort.hpp"
+
+namespace graphbsp::ppr {
+
+struct Candidate {
+  VertexId id{};
+  VertexNumber vertex{};
+  float score = 0;      // its mass times its factor; never negative
+  float deviation = 0;  // likewise scaled
+  float factor = 1;
+  std::uint32_t in_degree = 0;
+  std::uint32_t refined = 0;  // 1 if it gets the exact step, else 0
+};
+
+/// By falling score, then by rising id.
+inline bool better(const Candidate& a, const Candidate& b) {
+  return a.score != b.score ? a.score > b.score : a.id < b.id;
+}
+
+/// Puts candidates in the order of `better`. It keeps its buffers from one call to the next.
+class CandidateSorter {
+ public:
+  /// Keeps only the first `most`.
+  void sort(Buffer<Candidate>& candidates, std::size_t most = SIZE_MAX);
+
+ private:
+  Buffer<WideKey> keys_;
+  Buffer<Candidate> unsorted_;
+};
+
+/// Writes the first `top` of `ranked`, padded.
+inline void fill_row(std::span<const Candidate> ranked, std::size_t top, VertexId* vertices,
+                     float* scores) {
+  for (std::size_t i = 0; i < top; ++i) {
+    vertices[i] = i < ranked.size() ? ranked[i].id : kNoId;
+    scores[i] = i < ranked.size() ? ranked[i].score : 0;
+  }
+}
+
+}  // namespace graphbsp::ppr

@@ -1,0 +1,38 @@
+// What each vertex's mass is multiplied by to give its score: --normalize, and 0 for a vertex
+// that --only or --only-side leaves out.
+#pragma once
+
+#include "graphbsp/core/prefetch.hpp"
+#include "graphbsp/vertex/engine.hpp"
+#include "graphbsp/walk/ppr_engine.hpp"
+
+namespace graphbsp::ppr {
+
+class Factors {
+ public:
+  /// Collective.
+  Factors(VertexEngine& layouts, const PprOptions& options);
+
+  static Footprint footprint(const GraphShare& share, const PprOptions& options) {
+    return {options.normalize != 0 || options.eligible ? share.vertices * sizeof(float) : 0};
+  }
+
+  bool all_one() const { return by_slot_.empty(); }
+  float operator[](Vertex vertex) const { return all_one() ? 1 : by_slot_[raw(vertex)]; }
+  void prefetch(Vertex vertex) const { graphbsp::prefetch(by_slot_.data() + raw(vertex)); }
+
+  /// Over all ranks: the vertices whose factor is not 0, and the largest of one with in-edges.
+  std::uint64_t eligible() const { return eligible_; }
+  float largest() const { return largest_; }
+  /// Normalising must not lift negligible vertices over those that count. So under the promise, a
+  /// vertex is not ranked if its score before normalising is below this.
+  double least_score() const { return least_score_; }
+
+ private:
+  Buffer<float> by_slot_;
+  std::uint64_t eligible_;
+  float largest_ = 1;
+  double least_score_ = 0;
+};
+
+}  // namespace graphbsp::ppr

@@ -1,0 +1,105 @@
+// Rows under --precision: they keep the promise, and depend on nothing but their own start.
+// bench/precision.py checks the promise on a wider grid.
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "graphbsp/core/parallel.hpp"
+#include "tests/support/ppr_rows.hpp"
+#include "tests/support/world.hpp"
+
+namespace graphbsp::testing {
+namespace {
+
+/// The share of right entries in a row, where every vertex may be ranked.
+double share_of(const Row& row, const Scores& exact, const PprOptions& options) {
+  std::vector<double> falling;
+  for (const auto& [vertex, score] : exact) falling.push_back(score);
+  std::sort(falling.rbegin(), falling.rend());
+  std::erase_if(falling, [best = falling.front()](double score) { return score < 1e-6 * best; });
+  falling.resize(std::min<std::size_t>(falling.size(), options.top));
+  double right = 0;
+  for (const auto& [vertex, score] : row) {
+    right += exact.at(vertex) >= falling.back() * (1 - (1 - options.precision) / 5) ? 1 : 0;
+  }
+  return std::min(1.0, right / falling.size());
+}
+
+// With so many vertices, some rows pass at once, some on a higher rung and some in the solver.
+const TestEdges& test_edges() {
+  static const TestEdges edges = random_edges(7, 20000, 120000);
+  return edges;
+}
+
+TEST(PprPromise, HoldsForEveryMethodAndRowsKnowIt) {
+  const TestEdges edges = effective_edges(test_edges());
+  const Graph graph = distribute(world(), edges);
+  const std::vector<Scores> sets = some_sources(test_edges(), 8);
+  std::vector<Scores> exact(sets.size());
+  for (std::size_t i = 0; i < sets.size(); ++i) exact[i] = ppr_oracle(edges, sets[i], 0.4, 35);
+  for (const PprMethod method : {PprMethod::kAuto, PprMethod::kWalks, PprMethod::kPush}) {
+    for (const auto& [top, precision] : {std::pair{30UL, 0.9}, {400, 0.99}}) {
+      const PprOptions options{
+          .method = method, .restart = 0.4, .top = top, .precision = precision};
+      std::vector<float> estimates;
+      const std::vector<Row> rows = rank_sets(graph, sets, options, 0, &estimates);
+      double share = 0;
+      double estimate = 0;
+      for (std::size_t i = 0; i < sets.size(); ++i) {
+        share += share_of(rows[i], exact[i], options) / sets.size();
+        estimate += estimates[i] / sets.size();
+        EXPECT_GE(estimates[i], precision);
+      }
+      EXPECT_GE(share, precision);
+      EXPECT_NEAR(estimate, share, 0.03);
+    }
+  }
+}
+
+TEST(PprPromise, RowsAndEstimatesAreTheSameAnywhereAndAlone) {
+  const std::vector<Scores> sets = some_sources(test_edges(), 18);
+  const std::vector<PprOptions> variants{
+      {.method = PprMethod::kWalks, .restart = 0.5, .top = 20},
+      {.method = PprMethod::kPush, .restart = 0.6, .top = 10, .exclude = Exclude::kNeighbors},
+      {.restart = 0.5, .top = 300, .normalize = 0.7}};
+  Communicator alone(MPI_COMM_SELF);
+  for (const Shape shape :
+       {Shape{}, {.undirected = true, .weighted = true, .residence = Residence::kDisk}}) {
+    const Graph whole = distribute(alone, test_edges(), {shape.undirected, shape.weighted});
+    const Graph graph = distribute(world(), test_edges(), shape);
+    for (const PprOptions& options : variants) {
+      std::vector<float> expected_estimates;
+      std::vector<float> estimates;
+      set_thread_count(1);
+      const std::vector<Row> expected = rank_sets(whole, sets, options, 0, &expected_estimates);
+      EXPECT_EQ(rank_sets(whole, {sets[11]}, options)[0], expected[11]);
+      set_thread_count(world().size() > 2 ? 1 : 3);
+      EXPECT_TRUE(rank_sets(graph, sets, options, 0, &estimates) == expected);
+      EXPECT_EQ(estimates, expected_estimates);
+    }
+  }
+}
+
+// A fifth of the mass spreads over thin paths that no few walks can follow, and meets again.
+TEST(PprPromise, MassThatMeetsAgainFarAwayIsFound) {
+  constexpr int kPaths = 3000;
+  constexpr int kLength = 6;
+  constexpr int kMeeting = 1;
+  TestEdges edges;
+  for (int near = 10; near < 14; ++near) edges.insert(edges.end(), {{0, near, kPaths}, {near, 0}});
+  for (int path = 100; path < 100 + kPaths * kLength; path += kLength) {
+    edges.push_back({0, path});
+    for (int v = path; v < path + kLength; ++v) {
+      edges.push_back({v, v + 1 < path + kLength ? v + 1 : kMeeting});
+    }
+  }
+  const Graph graph = distribute(world(), edges, {.weighted = true});
+  for (const PprMethod method : {PprMethod::kAuto, PprMethod::kWalks, PprMethod::kPush}) {
+    const Row row = rank_sets(graph, {{{0, 1}}}, {.method = method, .restart = 0.5, .top = 6})[0];
+    ASSERT_EQ(row.size(), 6);
+    EXPECT_EQ(row.back().first, kMeeting);
+  }
+}
+
+}  // namespace
+}  // namespace graphbsp::testing
