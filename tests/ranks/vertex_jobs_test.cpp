@@ -55,20 +55,26 @@ class VertexJobs : public ::testing::Test {
     return folder_ ? effective_edges(edges, shape) : TestEdges{};
   }
 
-  /// Leaves the result of one rank and one thread for `column`.
-  void run_every_way(const Words& command) {
+  /// Leaves the result of one rank and one thread for `column`. A job cannot stop in its last
+  /// superstep, so unless `must_stop` is false, the graph must give it more than one.
+  void run_every_way(const Words& command, bool must_stop = true) {
     if (folder_) run(command + Words{"--threads", "1"}, "plain.h5", MPI_COMM_SELF);
     run(command + Words{"--threads", "3"}, "other.h5", MPI_COMM_WORLD);
     expect_same_bits("with threads");
 
+    // All ranks go first, since a lone rank may need only one superstep.
     const Words resumable = command + Words{"--checkpoint", path_ + "saved", "--edges", "disk"};
-    bool stopped = true;
-    for (int turn = 0; turn < 3 && stopped; ++turn) {
-      const bool alone = turn != 1;
-      stopped = world().any((folder_ || !alone) &&
-                            stops(resumable, alone ? MPI_COMM_SELF : MPI_COMM_WORLD));
+    int stopped = 0;
+    for (; stopped < 3; ++stopped) {
+      const bool alone = stopped == 1;
+      MPI_Comm ranks = alone ? MPI_COMM_SELF : MPI_COMM_WORLD;
+      if (!world().any((folder_ || !alone) && stops(resumable, ranks))) break;
     }
-    if (stopped) run(resumable, "other.h5", MPI_COMM_WORLD);
+    if (stopped == 3) run(resumable, "other.h5", MPI_COMM_WORLD);
+    if (folder_ && must_stop) {
+      EXPECT_GT(stopped, 0) << command[0] << " never stopped";
+      EXPECT_GT(Result(path_ + "other.h5").number("resumed"), 0);
+    }
     expect_same_bits("from disk, after stops");
   }
 
@@ -191,7 +197,7 @@ TEST_F(VertexJobs, Wcc) {
   for (const TestEdges& input :
        {random_edges(6, 3000, 1500), random_edges(7, 900, 3000), grid(30)}) {
     const TestEdges edges = use(input);
-    run_every_way({"wcc"});
+    run_every_way({"wcc"}, world().size() > 1);  // supersteps join sets across ranks
     if (!folder_) continue;
     EXPECT_EQ(column("component"), wcc_oracle(edges));
   }
@@ -211,18 +217,18 @@ TEST_F(VertexJobs, Cdlp) {
 TEST_F(VertexJobs, Lcc) {
   for (const Shape shape : {Shape{.keep_duplicates = true}, Shape{.undirected = true}}) {
     const TestEdges edges = use(random_edges(9, 200, 4000), shape);
-    run_every_way({"lcc"});
+    run_every_way({"lcc"}, false);
     if (!folder_) continue;
     EXPECT_EQ(column("coefficient"), lcc_oracle(edges));
   }
   use(random_edges(10, 70000, 200000));  // enough for several supersteps
-  run_every_way({"lcc"});
+  run_every_way({"lcc"}, world().size() > 1);
 }
 
 TEST_F(VertexJobs, FewerVerticesThanRanks) {
   use({{0, 1}, {1, 2}, {2, 0}});
-  for (const char* job : {"bfs", "sssp"}) run_every_way({job, "--source", "1"});
-  for (const char* job : {"pagerank", "wcc", "cdlp", "lcc"}) run_every_way({job});
+  for (const char* job : {"bfs", "sssp"}) run_every_way({job, "--source", "1"}, false);
+  for (const char* job : {"pagerank", "wcc", "cdlp", "lcc"}) run_every_way({job}, false);
 }
 
 }  // namespace
