@@ -24,7 +24,9 @@ class Partition : public Job {
   Footprint footprint(const GraphShare& share) const override {
     constexpr std::uint64_t kVertexBytes = sizeof(VertexId) + sizeof(std::uint32_t);
     const std::uint64_t edge_bytes = sizeof(VertexNumber) + raw(share.graph.weights);
-    return {.output_bytes = share.graph.vertices * kVertexBytes + share.graph.edges * edge_bytes};
+    const std::uint64_t shard_rows = std::min<std::uint64_t>(share.graph.vertices, kShards);
+    return {.output_bytes = share.graph.vertices * kVertexBytes + share.graph.edges * edge_bytes +
+                            shard_rows * 4 * sizeof(std::uint64_t)};
   }
 
   void run(Run& run) override {
