@@ -27,6 +27,7 @@ add_layer(graph src/graph ABOVE comm)
 add_layer(partition partition ABOVE graph)
 add_layer(io src/io ABOVE graph PRIVATE HDF5::HDF5 FastFloat::fast_float ICU::uc BZip2::BZip2
   LibLZMA::LibLZMA graphbsp::zstd graphbsp::isal graphbsp::xxhash)
+include(cmake/Parquet.cmake)
 add_layer(checkpoint src/checkpoint ABOVE graph PRIVATE graphbsp::xxhash)
 add_layer(run src/run ABOVE partition io checkpoint PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)
 add_layer(vertex src/vertex ABOVE run)

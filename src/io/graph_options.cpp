@@ -11,9 +11,9 @@
 namespace graphbsp {
 namespace {
 
-constexpr std::array<std::string_view, 10> kFormatNames{
-    "edgelist", "adjlist", "neighbors", "dijkstra",     "mtx",
-    "metis",    "dimacs",  "bin",       "bin-weighted", "bin-degree"};
+constexpr std::array<std::string_view, 13> kFormatNames{
+    "edgelist", "adjlist",      "neighbors",  "dijkstra", "mtx", "metis",  "dimacs",
+    "bin",      "bin-weighted", "bin-degree", "sif",      "npy", "parquet"};
 
 }  // namespace
 

@@ -1,5 +1,6 @@
 #include "src/run/common_options.hpp"
 
+#include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <charconv>
 #include <cmath>
@@ -68,7 +69,8 @@ void CommandLine::declare_graph() {
       .reads_file();
   Option& format = options.add_row(
       "--format,--filetype,-t",
-      "edgelist, adjlist, neighbors, dijkstra, mtx, metis, dimacs, bin, bin-weighted, bin-degree");
+      "edgelist, adjlist, neighbors, dijkstra, sif, mtx, metis, dimacs, bin, bin-weighted, "
+      "bin-degree, npy, parquet");
   format.shown_as("NAME").set = [this](const std::string& name) {
     graph.format = format_named(boost::to_lower_copy(name));
   };
@@ -96,6 +98,17 @@ void CommandLine::declare_graph() {
   options.add("--edgeNum", graph.expected_edges, "The number of edges that the file must hold")
       .stored_as("edge_num");
   options.add("--keep-duplicates", graph.keep_duplicates, "Count a repeated edge each time");
+  Option& repeats =
+      options.add_row("--repeats", "The weight of an edge that is listed more than once");
+  repeats.one_of({kRepeatsNames.begin(), kRepeatsNames.end()}).set =
+      [this](const std::string& name) {
+        graph.repeats =
+            static_cast<Repeats>(std::ranges::find(kRepeatsNames, name) - kRepeatsNames.begin());
+      };
+  repeats.get = [this]() -> std::optional<Attribute> {
+    if (!graph.repeats) return std::nullopt;
+    return std::string(kRepeatsNames[raw(*graph.repeats)]);
+  };
 }
 
 void CommandLine::declare_output() {
@@ -150,6 +163,7 @@ void CommandLine::parse(const std::vector<std::string>& arguments) {
   options.parse(arguments);
   if (graph.files.empty()) throw bad_input("--graph is required; see --help");
   options.at_most_one({"--header", "--no-header"});
+  options.at_most_one({"--repeats", "--keep-duplicates"});
   options.at_most_one({"--quiet", "--verbose"});
   if (!dry_run) options.refuse("--ranks", "goes with --dry-run; mpirun -np N starts N ranks");
   if (settings.checkpoint_folder.empty()) {

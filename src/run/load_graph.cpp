@@ -9,6 +9,7 @@
 #include "graphbsp/partition/build_graph.hpp"
 #include "src/io/prepared/open.hpp"
 #include "src/io/read/read_graph.hpp"
+#include "src/io/repeats.hpp"
 #include "src/io/result/output_place.hpp"
 
 namespace graphbsp {
@@ -100,10 +101,8 @@ GraphSizes estimate_unread(Communicator& comm, const GraphOptions& options, int 
   return estimate_graph(comm, *input, ranks);
 }
 
-}  // namespace
-
-LoadedGraph load_graph(Communicator& comm, const GraphOptions& options,
-                       const ChooseResidence& choose_residence, const Progress& progress) {
+LoadedGraph load_as_listed(Communicator& comm, const GraphOptions& options,
+                           const ChooseResidence& choose_residence, const Progress& progress) {
   const PhaseScope phase(Phase::kLoad);
   if (is_prepared(comm, options)) {
     const PreparedGraph prepared(options);
@@ -122,6 +121,25 @@ LoadedGraph load_graph(Communicator& comm, const GraphOptions& options,
   Graph graph = build_graph(comm, std::move(read.raw), choose_residence, progress);
   conclude(read, graph.facts());
   return {std::move(graph), std::move(read.report)};
+}
+
+}  // namespace
+
+LoadedGraph load_graph(Communicator& comm, const GraphOptions& options,
+                       const ChooseResidence& choose_residence, const Progress& progress) {
+  if (!options.repeats) return load_as_listed(comm, options, choose_residence, progress);
+  // The edges as they are listed wait on disk, so that only the merged ones take memory.
+  bool on_disk = false;
+  const auto plan_copy = [&](GraphSizes sizes) {
+    sizes.edges_in_place = false;
+    on_disk = choose_residence && choose_residence(sizes) == Residence::kDisk;
+    return Residence::kDisk;
+  };
+  LoadedGraph loaded = load_as_listed(comm, options, plan_copy, progress);
+  const PhaseScope phase(Phase::kLoad);
+  loaded.input.summary.back() = merge_repeats(
+      loaded.graph, *options.repeats, comm.any(on_disk) ? Residence::kDisk : Residence::kMemory);
+  return loaded;
 }
 
 GraphSizes measure_graph(Communicator& comm, const GraphOptions& options, int ranks) {

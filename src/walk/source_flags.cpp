@@ -43,13 +43,25 @@ ListOptions SourceFlags::list_options(Run& run, int list_side) const {
   return {list_side, encoding, missing, [&run](const std::string& line) { run.note(line); }};
 }
 
+ListSize SourceFlags::list_size() const {
+  const std::string& file = seed_sets.empty() ? list : seed_sets;
+  if (!measured)
+    measured = file.empty() || list == "all" ? ListSize{}
+                                             : measure_list(file, encoding, !seed_sets.empty());
+  return *measured;
+}
+
 std::uint64_t SourceFlags::expected_count(const GraphShare& share) const {
   if (list == "all") return share.graph.vertices;
-  return count ? std::min(*count, share.graph.vertices) : typed.size();
+  return count ? std::min(*count, share.graph.vertices) : typed.size() + list_size().rows;
 }
 
 std::uint64_t SourceFlags::bytes(const GraphShare& share) const {
-  return std::min(expected_count(share), share.vertices) * sizeof(Vertex);
+  // Every rank holds a list, which grows by halves. A member is held as it was read, with its set
+  // and weight, and again in its set's order.
+  const std::uint64_t entry_bytes = seed_sets.empty() ? 12 : 72;
+  return std::min(expected_count(share), share.vertices) * sizeof(Vertex) +
+         list_size().entries * entry_bytes;
 }
 
 }  // namespace graphbsp

@@ -78,6 +78,25 @@ TEST(Input, LimitsHoldUnderAMemoryCap) {
   }
 }
 
+TEST(Input, AClosedStandardInputIsRefused) {
+  const Folder folder;
+  expect_refused(folder.run(Words{"sh", "-c", "exec \"$@\" <&-", "sh", built("graphbsp")} +
+                            partition + Words{"-"}),
+                 "standard input");
+}
+
+TEST(Partition, KeepsRepeatsOrTheirRule) {
+  const Folder folder;
+  folder.write("g.txt", "1 2 3\n1 2 5\n");
+  const Words sssp{"sssp", "--graph", "out.h5", "--source", "1", "-o", "-"};
+  folder.succeed(partition + Words{"g.txt"});
+  EXPECT_THAT(folder.succeed(sssp).out, HasSubstr("2\t3"));
+  EXPECT_THAT(folder.succeed(sssp + Words{"--repeats", "sum"}, 2).out, HasSubstr("2\t8"));
+  folder.succeed(partition + Words{"g.txt", "--repeats", "max"});
+  EXPECT_THAT(folder.succeed(sssp + Words{"--repeats", "max"}).out, HasSubstr("2\t5"));
+  expect_refused(folder.graphbsp(sssp + Words{"--repeats", "min"}), "--repeats contradicts");
+}
+
 TEST(Partition, SaysWhatItDecided) {
   const Folder folder;
   folder.write("g.csv", "Trips\n\nfrom;to;km\nA;B;1,5\nB;C;2\n");

@@ -69,6 +69,26 @@ TEST(VertexLists, OfNumbers) {
               HasSubstr("--source: vertex 6"));
 }
 
+TEST(VertexLists, AsPandasAndRWriteThem) {
+  const Graph numbers = graph_of("4 5\n1 2\n");
+  for (const char* text :
+       {",0\n0,4\n1,5\n", "\"x\"\n\"1\" 4\n\"2\" 5\n", "\"\",\"x\"\n\"1\",4\n\"2\",5\n"}) {
+    EXPECT_THAT(list(numbers, text), ElementsAre(4, 5)) << text;
+  }
+  EXPECT_THAT(refusal(numbers, "id,user_id\n1,4\n2,5\n"), HasSubstr("which column"));
+  const Graph names = graph_of("#ai,ash\nash,\" elm\"\n", {.names = true});
+  for (const char* text : {"x\n#ai\nash\n", "0\n#ai\nash\n", "tag,n\n#ai,1\n#note,2\nash,3\n"}) {
+    EXPECT_THAT(list(names, text), ElementsAre(1, 2)) << text;
+  }
+  EXPECT_THAT(list(names, "\" elm\"\t0.5\nash\t0.2\n"), ElementsAre(0, 2));
+}
+
+TEST(VertexLists, AreMeasuredForThePlan) {
+  const ListSize size = measure_list(shared_file("sets", "a,1\nb,2\n\na,3\n"), "", true);
+  EXPECT_EQ(size.rows, 2);
+  EXPECT_EQ(size.entries, 3);
+}
+
 TEST(VertexLists, LongerThanABatch) {
   std::string text;
   for (int i = 0; i < 250000; ++i) text += "1\n2\n";
@@ -119,8 +139,12 @@ TEST(SeedSets, GroupTheirMembers) {
     return refusal_of([&] { read_seed_sets(graph, shared_file("sets", text)); });
   };
   EXPECT_THAT(refusal("a 1 1\nb 2 0\n"), HasSubstr("set 'b' add up to 0"));
-  EXPECT_THAT(refusal("a 1,2,3\nb 2,3\n"), HasSubstr("line 1: 'a 1' could be"));
+  EXPECT_THAT(refusal("a 1,2,3\nb 2,3\n"), HasSubstr("'a 1' | '2' | '3'"));
   EXPECT_EQ(read_seed_sets(graph, shared_file("sets", "a 1,2\na 1,3\n")).names[0], "a 1");
+  EXPECT_THAT(refusal("set,gene,weight\na,1\na,2,0.1\n"),
+              HasSubstr("line 2: the weight is missing"));
+  EXPECT_THAT(refusal("node,weight\n1,2\n3,1\n"), HasSubstr("column of the sets is missing"));
+  EXPECT_EQ(read_seed_sets(graph, shared_file("sets", "1,2\n1.0,3\n")).names.size(), 2);
   EXPECT_THAT(refusal("a 1 1\nb 2 -1\n"), HasSubstr("line 2"));
   EXPECT_THAT(refusal("a 4 1\n\nb 1\nb 2\n"), HasSubstr("line 1: vertex 4"));
   EXPECT_THAT(refusal("a 1\nb 4\n"), HasSubstr("line 2: vertex 4"));

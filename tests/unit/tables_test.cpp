@@ -99,8 +99,9 @@ TEST(Tables, AFirstRowOfNamesIsNoHeader) {
   expect_all({"n1 n2\nn3 n4\n"}, {"n1>n2", "n3>n4"});
   expect_all({"A B\nC D\n"}, {"A>B", "C>D"});
   expect_all({"u v\nv w\n", "u v\t\nv w\t\n"}, {"u>v", "v>w"});
-  expect_all({"a,b,1\n\nc,d,x\ne,f,2\n"}, {"a>b", "c>d", "e>f"});
-  expect_all({"from,to\nfrom,to\nto,x\n"}, {"from>to", "to>x"});
+  expect_all({"a,b,1\nc,d,x\ne,f,2\n"}, {"a>b", "c>d", "e>f"});
+  expect_refused("a,b,1\n\nc,d,x\ne,f,2\n", {"line 1", "--no-header"});
+  expect_refused("from,to\nto,x\n", {"line 1", "--no-header"});
   expect_all({"source a\na target\n"}, {"a>target", "source>a"});
   expect_all({"from to\na b\n"}, {"a>b", "from>to"}, {.header = false});
   expect_all({"left right\n1 2\n", "# from to\n1 2\n", "5 6\n1 2\n"}, {"1>2"}, {.header = true});
@@ -154,7 +155,7 @@ TEST(Tables, WhatIsWrongOrAmbiguousGetsAMessage) {
   expect_refused("3 2\n1 2\n2 3\n", {"line 1", "counts", "--no-header"});
   expect_refused("who,firm,from,to\n1,2,3,4\n", {"--columns"});
   expect_refused("a,b\n1,2\n", {"no column 'c'"}, {.columns = "a,c"});
-  expect_refused("time,user,item\n1,2,3\n", {"--columns"});
+  expect_refused("time,who,what\n1,2,3\n", {"--columns"});
   expect_refused("PK\3\4...", {"zip"});
   expect_refused("1\0 \0002\0\n\0"s, {"UTF-16"});
   for (const char* empty : {"", "\n\n", "# nothing\n", "source,target\n"})
@@ -163,15 +164,15 @@ TEST(Tables, WhatIsWrongOrAmbiguousGetsAMessage) {
 
 TEST(Tables, OtherShapesAreNotTakenForEdgeLists) {
   for (const char* text : {"1 -> 2\n2 -> 3\n", "a -- b\nc -- d\n", "A\tpp\tB\nB\tpd\tC\n",
-                           "head,relation,tail\nA,likes,B\nB,knows,C\n"}) {
+                           "a,relation,b\nA,likes,B\nB,knows,C\n"}) {
     expect_refused(text, {"--columns 1,3"});
   }
-  for (const char* text : {"(1, 2)\n(2, 3)\n", "{\"s\":1,\"t\":2}\n", "1: 2\n2: 3\n"}) {
+  for (const char* text : {"(1, 2)\n(2, 3)\n", "1: 2\n2: 3\n"}) {
     expect_refused(text, {"line 1", "--names"});
   }
   expect_refused("1: 2 3\n2: 3\n", {"colon"}, {.format = GraphFormat::kNeighbors});
   expect_refused("0 1 0 1\n1 0 1 0\n0 1 0 0\n1 0 0 0\n", {"matrix"});
-  expect_all({"1 tea 2\n2 jam 1\n"}, {"1>tea", "2>jam"});
+  expect_all({"1 tea 2\n2 jam 1\n"}, {"1>tea", "2>jam"}, {.columns = "1,2"});
   expect_all({"a b c\nc a b\n"}, {"a>b", "c>a"});
   expect_all({"(R)-x y\n"}, {"(R)-x>y"});
 }

@@ -69,6 +69,12 @@ class Graph {
   /// The slot of `id`, if this rank has that vertex.
   std::optional<Vertex> find(VertexId id) const;
 
+  /// While the graph is loaded, before anything refers to its edges.
+  void replace_edges(const GraphFacts& facts, Adjacency out_edges) {
+    facts_ = facts;
+    out_edges_ = std::move(out_edges);
+  }
+
  private:
   Communicator* comm_;
   GraphFacts facts_;

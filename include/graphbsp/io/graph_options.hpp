@@ -1,6 +1,7 @@
 // What the user said about the input graph.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -19,7 +20,10 @@ enum class GraphFormat {
   kDimacs,
   kBin,
   kBinWeighted,
-  kBinDegree
+  kBinDegree,
+  kSif,
+  kNpy,
+  kParquet
 };
 
 /// As --format spells it. An unknown name is an Error that lists the known ones.
@@ -33,6 +37,10 @@ enum class WeightUse {
   kIfPresent,  // used where the input has them
   kRequired
 };
+
+/// The weight of an edge that is listed more than once.
+enum class Repeats { kSum, kMax, kMin, kMean };
+inline constexpr std::array<std::string_view, 4> kRepeatsNames{"sum", "max", "min", "mean"};
 
 struct GraphOptions {
   /// Files, folders of part files, "-" or "pipein" for standard input, or one prepared graph.
@@ -50,6 +58,7 @@ struct GraphOptions {
   std::optional<std::uint64_t> expected_edges{};  // checked against the input's records
   bool keep_duplicates = false;
   WeightUse weights = WeightUse::kIgnored;
+  std::optional<Repeats> repeats{};  // without it, each weighted edge stays by itself
 };
 
 }  // namespace graphbsp

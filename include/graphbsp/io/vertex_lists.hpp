@@ -56,6 +56,15 @@ struct SeedSets {
 SeedSets read_seed_sets(const Graph& graph, const std::string& path,
                         const ListOptions& options = {});
 
+/// For the plan: about what a list has, header included. Both are 0 for a pipe.
+struct ListSize {
+  std::uint64_t rows = 0;  // vertices, or sets
+  std::uint64_t entries = 0;
+};
+
+/// Not collective.
+ListSize measure_list(const std::string& path, const std::string& encoding, bool of_sets);
+
 /// What the two columns of a table of pairs refer to.
 struct PairColumns {
   const NameList* set_names = nullptr;  // if the sources are seed sets

@@ -21,6 +21,7 @@ struct SourceFlags {
   int side = 0;
   std::string encoding{};
   Missing missing = Missing::kRefuse;
+  mutable std::optional<ListSize> measured{};
 
   void declare(Options& options, bool with_seed_sets = false);
   /// Refuses two ways of choosing at once, and none at all unless `list` has a default.
@@ -29,7 +30,9 @@ struct SourceFlags {
   /// For any list of the job's, such as that of --only: its encoding, --missing and the summary.
   ListOptions list_options(Run& run, int list_side) const;
 
-  /// How many there are, if that is known without reading a list; else 0.
+  /// Goes over the file of sources or seed sets, the first time.
+  ListSize list_size() const;
+  /// About how many there are; 0 for a list in a pipe.
   std::uint64_t expected_count(const GraphShare& share) const;
   /// A rank's memory for them.
   std::uint64_t bytes(const GraphShare& share) const;

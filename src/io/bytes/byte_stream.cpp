@@ -16,9 +16,14 @@ namespace {
 
 constexpr std::size_t kRefillBytes = 128 * kKiB;
 
+/// Found before main, as the next file that MPI opens takes the place of a closed one.
+const bool standard_input_is_closed = fcntl(STDIN_FILENO, F_GETFD) < 0;
+
 class FileStream : public ByteStream {
  public:
   explicit FileStream(const std::string& path) : ByteStream(display_name(path)) {
+    if (is_standard_input(path) && standard_input_is_closed)
+      throw bad_input("cannot read standard input: it is closed");
     if (!is_standard_input(path)) descriptor_ = file_.emplace(path, File::Mode::kRead).descriptor();
     fcntl(descriptor_, F_SETPIPE_SZ, static_cast<int>(kMiB));  // lets a pipe's writer run ahead
   }

@@ -146,9 +146,10 @@ constexpr std::array<Method, 4> kMethods{{
      start<Bzip2>},
     {"xz", ".xz", [](std::string_view head) { return head.starts_with("\xFD\x37zXZ\0"sv); },
      start<Xz>},
-    {"zstd", ".zst",  // pzstd begins with a skippable frame
+    {"zstd", ".zst",  // it may begin with any of 16 skippable frames, as pzstd's files do
      [](std::string_view head) {
-       return head.starts_with("\x28\xB5\x2F\xFD") || head.starts_with("\x50\x2A\x4D\x18");
+       return head.starts_with("\x28\xB5\x2F\xFD") || (!head.empty() && (head[0] & 0xF0) == 0x50 &&
+                                                       head.substr(1).starts_with("\x2A\x4D\x18"));
      },
      start<Zstd>},
 }};
@@ -211,6 +212,11 @@ std::string last_ending(const std::filesystem::path& path) {
 
 std::string_view decompress(StreamPtr& stream, bool binary) {
   for (const Method& method : kMethods) {
+    // Even nothing takes some bytes when it is compressed.
+    if (last_ending(stream->name()) == method.ending && stream->peek(1).empty()) {
+      throw bad_input("{} is truncated: it has 0 bytes, and so no {} data", stream->name(),
+                      method.name);
+    }
     if (!method.begins(stream->peek(16))) continue;
     if (binary && last_ending(stream->name()) != method.ending && !start_unpacks(*stream, method)) {
       break;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -12,6 +13,13 @@ namespace graphbsp {
 
 /// A `dijkstra` file also says which vertices a search starts from.
 enum class Role { kDeclared, kStart };
+
+/// An id with other zeros in front than the rest of its file has.
+struct Spelling {
+  VertexId id;
+  std::uint64_t digits;
+  std::uint64_t ends;  // of edges, that are spelled so
+};
 
 class EdgeSink {
  public:
@@ -30,6 +38,11 @@ class EdgeSink {
   /// A vertex that exists even without an edge.
   void add_vertex(VertexId vertex, int side = 0, Role role = Role::kDeclared);
   void add_vertex(std::string_view vertex, int side = 0, Role role = Role::kDeclared);
+
+  void note_odd_spelling(VertexId id, std::size_t digits) { ++odd_spellings_[{id, digits}]; }
+  void append_odd_spellings(Buffer<Spelling>& to) const {
+    for (const auto& [key, ends] : odd_spellings_) to.push_back({key.first, key.second, ends});
+  }
 
   void flush();
   /// The vertices that were added with Role::kStart, once flushed.
@@ -57,6 +70,8 @@ class EdgeSink {
   Buffer<VertexId> vertices_;
   Buffer<VertexId> starts_;
   std::size_t starts_flushed_ = 0;
+
+  std::map<std::pair<VertexId, std::size_t>, std::uint64_t> odd_spellings_;
 
   NameTable::Batch batch_;
   Buffer<VertexId> numbers_;

@@ -20,6 +20,7 @@ struct DeclaredCounts {
 enum class FileAccess : std::uint8_t {
   kNothing,  // the file has no data
   kSlices,   // any rank reads any part
+  kBlocks,   // any rank reads any block of typed columns
   kStream,   // one rank reads it from front to back
   kPipe      // the same, and it cannot be opened again
 };
@@ -45,6 +46,7 @@ struct FilePlan {
   bool rows_span_lines = false;
   std::uint64_t mark_bytes = 0;  // of a byte-order mark
   std::uint64_t file_bytes = 0;
+  std::uint64_t blocks = 0;
 };
 
 /// 0 for text.
@@ -55,7 +57,14 @@ constexpr std::size_t record_bytes(GraphFormat format) {
 
 constexpr bool is_adjacency(GraphFormat format) {
   return format == GraphFormat::kAdjList || format == GraphFormat::kNeighbors ||
-         format == GraphFormat::kDijkstra || format == GraphFormat::kMetis;
+         format == GraphFormat::kDijkstra || format == GraphFormat::kMetis ||
+         format == GraphFormat::kSif;
+}
+
+/// Its columns are chosen by the rules for tables.
+constexpr bool is_table(GraphFormat format) {
+  return format == GraphFormat::kEdgeList || format == GraphFormat::kNpy ||
+         format == GraphFormat::kParquet;
 }
 
 /// A line has to fit in memory a few times over.

@@ -1,5 +1,6 @@
 #include "src/io/formats/headers.hpp"
 
+#include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 
@@ -54,6 +55,21 @@ void declare(const Sample& sample, const Row& row, std::array<std::size_t, 3> fi
   plan.body = row.line->next;
 }
 
+/// Some collections make a comment of it, so that the file can pass for an edge list.
+Row matrix_size_line(const Sample& sample, bool symmetric) {
+  const auto gives_sizes = [&](const Row& row) {
+    return row.width == 3 && std::ranges::all_of(row.cells, is_all_digits) &&
+           (!symmetric || row[0] == row[1]);
+  };
+  const SampleLine* const first = first_statement(sample, '%');
+  if (first != nullptr && !gives_sizes(words_of(*first))) {
+    const SampleLine& comment = first[-1];  // the banner, if no other
+    Row row = split_row(comment, content_of(comment.text).substr(1), kBlanks);
+    if (gives_sizes(row)) return row;
+  }
+  return count_line(sample, '%', 3, 3, "rows columns entries");
+}
+
 }  // namespace
 
 bool has_matrix_market_banner(const Sample& sample) {
@@ -86,7 +102,7 @@ void read_matrix_market_header(const Sample& sample, FilePlan& plan) {
     throw error_in(sample, banner,
                    "only `matrix coordinate` files are graphs, general or with a symmetry");
   }
-  declare(sample, count_line(sample, '%', 3, 3, "rows columns entries"), {0, 1, 2}, plan);
+  declare(sample, matrix_size_line(sample, plan.undirected), {0, 1, 2}, plan);
   if (plan.bipartite && plan.undirected) {
     throw error_in(sample, banner, "a matrix with a symmetry must be square");
   }
@@ -111,6 +127,9 @@ void read_dimacs_header(const Sample& sample, FilePlan& plan) {
   plan.row_tag = tagged_edges ? 'e' : 'a';
   plan.table.keys = {1, 2};
   plan.table.weight = 3;
+  plan.weighted |= std::ranges::any_of(sample.lines, [](const SampleLine& line) {
+    return words_of(line)[0] == "e" && words_of(line).width > 3;
+  });
 }
 
 void read_metis_header(const Sample& sample, FilePlan& plan) {
@@ -127,7 +146,8 @@ void read_metis_header(const Sample& sample, FilePlan& plan) {
                                shown(row.line->text), kMaxVertexWeights));
   }
   const auto has = [&](std::size_t from_end) { return flags[flags.size() - from_end] == '1'; };
-  plan.vertex_fields = (has(3) ? 1 : 0) + (has(2) ? raw(*per_vertex) : 0);
+  plan.vertex_fields =
+      (has(3) ? 1 : 0) + (has(2) ? std::max<std::int64_t>(1, raw(*per_vertex)) : 0);
   plan.weighted = plan.weights_in_lists = has(1);
   plan.undirected = true;
 }
@@ -136,6 +156,11 @@ bool read_konect_header(const Sample& sample, FilePlan& plan) {
   if (sample.lines.empty()) return false;
   const Row row = words_of(sample.lines[0]);
   if (row[0] != "%" || (row[1] != "sym" && row[1] != "asym" && row[1] != "bip")) return false;
+  if (row[2] == "dynamic") {
+    throw error_in(sample, row,
+                   "in a dynamic KONECT network, rows also remove edges: keep only the edges that "
+                   "exist at one time, without this line");
+  }
   plan.undirected = row[1] == "sym";
   plan.bipartite = row[1] == "bip";
   return true;

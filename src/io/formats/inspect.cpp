@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "src/io/bytes/decompress.hpp"
+#include "src/io/formats/foreign.hpp"
 #include "src/io/formats/headers.hpp"
-#include "src/io/text/other_shapes.hpp"
+#include "src/io/text/grid.hpp"
 
 namespace graphbsp {
 namespace {
@@ -41,30 +42,31 @@ IdKind id_kind(const GraphOptions& options, const Inspection* first) {
   return IdKind::kEither;
 }
 
-void inspect_edge_list(StreamPtr& stream, const GraphOptions& options, const Inspection* first,
-                       bool konect, Inspection& result) {
-  FilePlan& plan = result.plan;
-  TableRequest request{.ids = id_kind(options, first),
-                       .columns = options.columns,
-                       .header = options.header,
-                       .weights = options.weights,
-                       .third_is_weight = konect,
-                       .first_part = first != nullptr && first->table ? &*first->table : nullptr};
-  if (!options.names && (options.bipartite || plan.bipartite)) request.ids = IdKind::kNames;
-  const Table& table = result.table.emplace(inspect_table(stream, request));
-  plan.table = table.layout;
-  plan.body = table.body;
-  plan.rows_span_lines = table.rows_span_lines;
-  if (!table.has_rows && stream->peek(table.body.offset + 1).size() <= table.body.offset) {
-    plan.access = FileAccess::kNothing;
+/// Tables with a header or with weights are often named .sif too.
+bool is_sif(const Sample& sample, const GraphOptions& options) {
+  if (ending_of(sample.file) != ".sif" || options.header ||
+      (!options.columns.empty() && options.columns != "1,3")) {
+    return false;
   }
-  if (table.header_line == 0 && !options.header) plan.doubtful_line = table.body.lines_before + 1;
-  plan.weighted = table.weight_column.has_value();
-  if (plan.weighted) result.weights = describe_column(table, *table.weight_column);
-  if (table.weight_unclear) {
-    result.weight_problem = fmt::format(
-        "it is not clear which column of {} is the weight: give --columns SRC,DST,WEIGHT",
-        stream->name());
+  const std::vector<Row> rows = split_rows(sample, kBlanks);
+  const bool has_weights = std::ranges::any_of(rows, [](const Row& row) {
+    return row.cells.size() > 3 && looks_numeric(row.cells.back()) && !is_all_digits(row[2]);
+  });
+  return !rows.empty() && !headed_ends(rows[0]) && !has_weights &&
+         std::string_view(" \t").find(choose_separator(sample)) != std::string_view::npos;
+}
+
+void inspect_edge_list(StreamPtr& stream, const GraphOptions& options, TableRequest request,
+                       Inspection& result) {
+  FilePlan& plan = result.plan;
+  request.bipartite |= plan.bipartite;
+  if (request.bipartite && !options.names) request.ids = IdKind::kNames;
+  inspect_edge_table(stream, request, result);
+  const Table& table = *result.table;
+  if (table.header_line > 0 || options.header) return;
+  if (!table.held) plan.doubtful_line = table.body.lines_before + 1;
+  if (options.columns.empty() && request.first_part == nullptr) {
+    result.counts = leading_counts(take_sample(*stream, kMaxTableLineBytes), table);
   }
 }
 
@@ -82,6 +84,28 @@ char adjacency_separator(const Sample& sample, bool names) {
   return kBlanks;
 }
 
+/// In `1 2,3,4` the neighbours would become one name.
+void refuse_two_separators(const Sample& sample, char separator) {
+  const std::vector<Row> rows = split_rows(sample, separator);
+  std::set<std::string_view> vertices;
+  for (const Row& row : rows) vertices.insert(row.cells.begin(), row.cells.end());
+  const auto is_vertex = [&](std::string_view text) {
+    return is_all_digits(trimmed(text)) || vertices.contains(trimmed(text));
+  };
+  const auto is_list = [&](std::string_view cell) {
+    const std::size_t cut = cell.find_first_of(",;|\t ");
+    return cut != std::string_view::npos && is_vertex(cell.substr(0, cut)) &&
+           is_vertex(cell.substr(cell.find_last_of(",;|\t ") + 1));
+  };
+  for (const Row& row : rows) {
+    if (row.line->text.find('"') != std::string::npos || std::ranges::none_of(row.cells, is_list))
+      continue;
+    throw question(sample.file, {&row, rows.data() + rows.size()},
+                   "one field seems to hold several vertices",
+                   {{"", "Use one separator throughout, or put quotes around such a name"}});
+  }
+}
+
 void inspect_adjacency(const Sample& sample, IdKind ids, FilePlan& plan) {
   std::size_t numbers = 0;
   const std::vector<Row> rows = split_rows(sample, adjacency_separator(sample, false));
@@ -89,31 +113,51 @@ void inspect_adjacency(const Sample& sample, IdKind ids, FilePlan& plan) {
   for (const Row& row : dijkstra ? split_rows(sample, kBlanks) : rows)
     numbers += looks_numeric(row[0]);
   TableLayout& table = plan.table;
-  table.names = ids == IdKind::kEither
-                    ? are_names(rows.size() - std::min(numbers, rows.size()), numbers)
-                    : ids != IdKind::kNumbers;
+  table.names = ids == IdKind::kEither ? rows.size() > 2 * numbers : ids != IdKind::kNumbers;
   table.percent_begins_name = table.names;
   table.separator = adjacency_separator(sample, table.names);
-  if (ids != IdKind::kNamesAsTyped) refuse_punctuation(sample.file, rows);
+  for (const Row& row : rows) table.note_padding(row[0]);
+  if (plan.format == GraphFormat::kSif) {
+    const auto has_tab = [](const SampleLine& line) {
+      return !line.comment && trimmed(line.text).find('\t') != std::string::npos;
+    };
+    table.separator = std::ranges::any_of(sample.lines, has_tab) ? '\t' : kBlanks;
+  } else if (!dijkstra) {
+    refuse_two_separators(sample, table.separator);
+  }
+  if (ids != IdKind::kNamesAsTyped && has_stray_marks(rows)) {
+    throw question(sample.file, rows, "brackets or colons would become part of the names",
+                   {{"", "Save the lists without them"}});
+  }
   plan.weighted = dijkstra;
   if (sample.whole && rows.empty()) plan.access = FileAccess::kNothing;
 }
 
 void inspect_text(StreamPtr& stream, const GraphOptions& options, const Inspection* first,
-                  Inspection& result) {
+                  TableKind kind, Inspection& result) {
   FilePlan& plan = result.plan;
   const bool by_ending =
       !options.format && guess_format({stream->name(), {}, {}}) == GraphFormat::kMetis;
   const Sample sample =
       take_sample(*stream, max_line_bytes(by_ending ? GraphFormat::kMetis : plan.format));
-  if (!options.format) plan.format = guess_format(sample);
+  if (!options.format)
+    plan.format = is_sif(sample, options) ? GraphFormat::kSif : guess_format(sample);
+  if (!options.format && ending_of(sample.file) == ".gmt") {
+    throw bad_input(
+        "{} is a GMT file, which lists sets and is no edge list: give it to --seed-sets, or save a "
+        "row `set member` for each member",
+        sample.file);
+  }
   if (sample.whole && sample.lines.empty()) {
     plan.access = FileAccess::kNothing;
     return;
   }
   switch (plan.format) {
-    case GraphFormat::kEdgeList:
-      return inspect_edge_list(stream, options, first, read_konect_header(sample, plan), result);
+    case GraphFormat::kEdgeList: {
+      TableRequest request = table_request(options, kind, first);
+      request.third_is_weight = read_konect_header(sample, plan);
+      return inspect_edge_list(stream, options, request, result);
+    }
     case GraphFormat::kMatrixMarket:
       read_matrix_market_header(sample, plan);
       if (plan.weighted && plan.table.weight == kNoColumn) {
@@ -133,11 +177,39 @@ void inspect_text(StreamPtr& stream, const GraphOptions& options, const Inspecti
 
 }  // namespace
 
-Inspection inspect(StreamPtr& stream, const GraphOptions& options, const Inspection* first) {
+TableRequest table_request(const GraphOptions& options, TableKind kind, const Inspection* first) {
+  return {.kind = kind,
+          .ids = options.bipartite && !options.names ? IdKind::kNames : id_kind(options, first),
+          .bipartite = options.bipartite,
+          .columns = options.columns,
+          .header = options.header,
+          .weights = options.weights,
+          .first_part = first != nullptr && first->table ? &*first->table : nullptr};
+}
+
+void inspect_edge_table(StreamPtr& text, const TableRequest& request, Inspection& result) {
+  FilePlan& plan = result.plan;
+  const Table& table = result.table.emplace(inspect_table(text, request));
+  plan.table = table.layout;
+  plan.body = table.body;
+  plan.rows_span_lines = table.rows_span_lines;
+  if (request.first_part == nullptr || !table.has_rows) {
+    const Sample sample = take_sample(*text, kMaxTableLineBytes);
+    if (!table.has_rows && sample.whole) plan.access = FileAccess::kNothing;
+    result.hints = find_hints(sample, table);
+  }
+  plan.weighted = table.layout.weight != kNoColumn;
+  if (table.weight_column) result.weights = describe_column(table, *table.weight_column);
+  result.weight_problem = table.weight_question;
+}
+
+Inspection inspect(StreamPtr& stream, const GraphOptions& options, const Inspection* first,
+                   TableKind kind) {
   Inspection result;
   FilePlan& plan = result.plan;
   plan.format = options.format.value_or(GraphFormat::kEdgeList);
   if (record_bytes(plan.format) > 0) {
+    refuse_containers(*stream);
     refuse_text(*stream, plan.format);
     plan.weighted = plan.format == GraphFormat::kBinWeighted;
     if (stream->peek(1).empty()) plan.access = FileAccess::kNothing;
@@ -145,9 +217,11 @@ Inspection inspect(StreamPtr& stream, const GraphOptions& options, const Inspect
     throw bad_input("{}: say what its records are, with --format bin, bin-weighted or bin-degree",
                     stream->name());
   } else {
-    inspect_text(stream, options, first, result);
+    inspect_text(stream, options, first, kind, result);
   }
-  if (plan.format != GraphFormat::kEdgeList && (!options.columns.empty() || options.header)) {
+  const bool own_columns = options.columns.empty() || kind == TableKind::kPairs ||
+                           (plan.format == GraphFormat::kSif && options.columns == "1,3");
+  if (plan.format != GraphFormat::kEdgeList && (!own_columns || options.header)) {
     throw bad_input("{} is for edge lists, and {} has the format {}",
                     options.header ? "--header or --no-header" : "--columns", stream->name(),
                     name_of(plan.format));
@@ -171,6 +245,7 @@ Inspection inspect_vertex_file(StreamPtr& stream, const GraphOptions& options,
   const Table& table = result.table.emplace(inspect_table(stream, request));
   result.plan.vertices_only = true;
   result.plan.table = table.layout;
+  result.plan.table.hash_begins_name |= edges.table.hash_begins_name;
   result.plan.body = table.body;
   result.plan.rows_span_lines = table.rows_span_lines;
   return result;

@@ -13,6 +13,7 @@ namespace graphbsp {
 struct Tally {
   std::uint64_t edges = 0;
   std::uint64_t unusable_weights = 0;  // at least 1 if there are any
+  std::uint64_t header_copies = 0;
   // For METIS:
   std::uint64_t vertex_lines = 0;
   std::uint64_t loops = 0;
@@ -29,6 +30,18 @@ struct Parsing {
   Tally tally{};
   /// The lines or records that are done. After a BadLine, the next one is at fault.
   std::uint64_t lines = 0;
+
+  /// The id at one end of an edge.
+  VertexId id(std::string_view end) {
+    return noted(parse_id(end, plan.table.ids_always_have_decimals), end);
+  }
+  /// The same where it is parsed already. A header's ids are numbers, however they are spelled.
+  VertexId noted(VertexId id, std::string_view end) {
+    if (!plan.table.pads_as_usual(end.size(), end[0]) && is_all_digits(end) && !plan.declared) {
+      sink.note_odd_spelling(id, end.size());
+    }
+    return id;
+  }
 
   /// Runs `check`, whose BadLine concerns only the weights.
   template <class Check>

@@ -1,4 +1,4 @@
-// A vertex and its neighbours on each line: adjlist, neighbors, dijkstra and METIS.
+// A vertex and its neighbours on each line: adjlist, neighbors, dijkstra, SIF and METIS.
 #include <algorithm>
 
 #include "graphbsp/core/random.hpp"
@@ -42,7 +42,7 @@ VertexId id_in(const Field& field) {
 /// Adds the edges of one vertex, be the ids numbers or names.
 class Source {
  public:
-  Source(Parsing& piece, const Field& field) : piece_(piece) {
+  Source(Parsing& piece, const Field& field) : piece_(piece), text_(field.text) {
     if (piece.plan.table.names) {
       name_ = parse_name(field, spare_);
     } else {
@@ -55,7 +55,7 @@ class Source {
   }
   void add_edge(const Field& target, Weight weight) {
     if (name_.empty()) {
-      piece_.sink.add(id_, id_in(target), weight);
+      piece_.sink.add(piece_.noted(id_, text_), piece_.noted(id_in(target), target.text), weight);
     } else {
       piece_.sink.add(name_, parse_name(target, target_spare_), weight);
     }
@@ -64,6 +64,7 @@ class Source {
 
  private:
   Parsing& piece_;
+  std::string_view text_;
   VertexId id_{};
   std::string_view name_;
   std::string spare_;
@@ -79,8 +80,10 @@ void take_neighbors(std::string_view line, Parsing& piece) {
   if (piece.plan.format == GraphFormat::kAdjList) {
     stated = parse_count(entries.require("the count of neighbours").text);
   }
+  const bool has_kind = piece.plan.format == GraphFormat::kSif && entries.next(field);
   std::uint64_t count = 0;
   for (; entries.next(field); ++count) source.add_edge(field, 1);
+  if (has_kind && count == 0) throw BadLine("{} is not `vertex kind neighbor...`", shown(line));
   if (count == 0) source.declare(Role::kDeclared);
   if (stated && count != *stated) {
     throw BadLine(

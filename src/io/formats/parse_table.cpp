@@ -37,6 +37,7 @@ class PlainLines {
   template <bool kNames>
   const char* take(const char* next, const char* end, Parsing& piece) const {
     EdgeSink& sink = piece.sink;
+    const TableLayout layout = piece.plan.table;
     std::uint64_t lines = 0;
     while (next != end) {
       const char* at = next;
@@ -57,6 +58,11 @@ class PlainLines {
       if constexpr (kNames) {
         sink.add(source_name, target_name, weight);
       } else {
+        if (!layout.pads_as_usual(source_name.size(), *first) ||
+            !layout.pads_as_usual(target_name.size(), *second)) [[unlikely]] {
+          piece.noted(static_cast<VertexId>(source), source_name);
+          piece.noted(static_cast<VertexId>(target), target_name);
+        }
         sink.add(static_cast<VertexId>(source), static_cast<VertexId>(target), weight);
       }
       next = at + 1;
@@ -117,9 +123,10 @@ class PlainLines {
   std::uint64_t targets_;
 };
 
-/// False for a comment.
+/// False for a comment, or a line `n` that describes a vertex.
 bool check_dimacs_tag(std::string_view content, char tag) {
-  if (content.empty() || content[0] == 'c' || is_comment(content)) return false;
+  if (content.empty() || content[0] == 'c' || content.starts_with("n ") || is_comment(content))
+    return false;
   if (tag != '\0' && (content[0] != tag || content.size() < 2 || !is_blank(content[1]))) {
     throw BadLine("{} is neither an edge, which begins with '{}', nor a comment", shown(content),
                   tag);
@@ -143,7 +150,7 @@ void take_row(std::string_view line, TableRow& row, Parsing& piece) {
     const std::string_view target = row.name(1);
     piece.sink.add(source, target, weight());
   } else {
-    const Edge edge{row.id(0), row.id(1)};
+    const Edge edge{piece.id(row.text(0)), piece.id(row.text(1))};
     if (plan.declared) {
       require_declared(edge.source, plan.declared->rows);
       require_declared(edge.target, plan.declared->columns);
@@ -169,6 +176,7 @@ void parse_table(Parsing& piece) {
     }
     take_row(take_line(rest), row, piece);
   }
+  piece.tally.header_copies = row.header_copies();
 }
 
 }  // namespace graphbsp

@@ -38,48 +38,73 @@ Buffer<VertexId> ListFile::read_lines(BodyStart body, std::string_view entries,
   return vertices.finish(entries);
 }
 
-Buffer<VertexId> ListFile::read_table(TableKind kind, const std::function<void(TableRow&)>& visit) {
+Buffer<VertexId> ListFile::read_table(TableKind kind,
+                                      const std::function<void(TableRow&, std::uint64_t)>& visit) {
   const Table table = inspect(kind);
   const int key = kind == TableKind::kList ? 0 : 1;
   TableRow row(table.layout);
-  return read_lines(table.body, key == 0 ? "listed vertices" : "members",
-                    [&](std::string_view text, std::uint64_t line, ListedVertices& vertices) {
-                      if (!row.read(text)) return;
-                      vertices.add(row.name(key), line);
-                      visit(row);
-                    });
+  std::uint64_t rows = 0;
+  Buffer<VertexId> ids =
+      read_lines(table.body, key == 0 ? "listed vertices" : "members",
+                 [&](std::string_view text, std::uint64_t line, ListedVertices& vertices) {
+                   if (!row.read(text)) return;
+                   vertices.add(row.name(key), line, key == 0 && is_comment(content_of(text)));
+                   visit(row, line);
+                   ++rows;
+                 });
+  std::string columns = "vertices in " + describe_column(table, table.layout.keys[key]);
+  if (key == 1)
+    columns = fmt::format("sets in {}, {}", describe_column(table, table.layout.keys[0]), columns);
+  options_.note(
+      fmt::format("{}: {}; {}; {}", name_, counted(rows, "row"), describe_header(table), columns));
+  return ids;
 }
 
+// The graph knows its vertices, and so tells a header from a first row. As a name may hold spaces
+// and commas, it also tells whether those separate anything.
 Table ListFile::inspect(TableKind kind) {
+  constexpr std::size_t kLeadingCells = 8;
   const bool names = graph_.names() != nullptr;
+  const Sample sample = stream_ ? take_sample(*stream_, kMaxTableLineBytes) : Sample{};
+  const char separator = choose_separator(sample);
+  std::vector<std::string_view> texts;
+  for (const SampleLine& line : sample.lines) {
+    texts.insert(texts.end(), {content_of(line.text), split_row(line, line.text, kBlanks)[0]});
+    const Row row = split_row(line, line.text, separator);
+    texts.insert(texts.end(), row.cells.begin(),
+                 row.cells.begin() + std::min(row.cells.size(), kLeadingCells));
+  }
+  const Texts vertices = vertices_among(texts);
+  if (!stream_) return {};
+
   TableRequest request{
       .kind = kind,
       .ids = names ? IdKind::kNames : IdKind::kNumbers,
-      .weights = kind == TableKind::kList ? WeightUse::kIgnored : WeightUse::kIfPresent};
-  const int key = kind == TableKind::kList ? 0 : 1;
-  bool hashes_are_names = false;
-  if (kind == TableKind::kList && names && lines_are_names(hashes_are_names)) {
+      .weights = kind == TableKind::kList ? WeightUse::kIgnored : WeightUse::kIfPresent,
+      .is_vertex = [&](std::string_view text) { return vertices.contains(text); }};
+  std::size_t whole_lines = 0;
+  std::size_t first_words = 0;
+  for (const SampleLine& line : sample.lines) {
+    const bool whole = vertices.contains(content_of(line.text));
+    whole_lines += whole ? 1 : 0;
+    first_words += !whole && vertices.contains(split_row(line, line.text, kBlanks)[0]) ? 1 : 0;
+  }
+  const bool spaces_in_names =
+      separator == kBlanks && whole_lines >= first_words && whole_lines > 0;
+  if (kind == TableKind::kList && names &&
+      (2 * whole_lines > sample.lines.size() || spaces_in_names)) {
     request.separator = kWholeLine;
   }
-  Table table;
-  if (stream_) table = inspect_table(stream_, request);
-  // A vertex may well be called "source" or "name".
-  std::vector<std::string_view> heading;
-  const std::size_t column = table.layout.keys[key];
-  if (names && column < table.header.size()) heading.emplace_back(table.header[column]);
-  if (const std::vector<bool> found = are_vertices(heading); !found.empty() && found[0]) {
-    request.header = false;
-    table = inspect_table(stream_, request);
-  }
-  table.layout.numbers_as_names = {};
-  if (!names) table.layout.numbers_as_names[key] = true;
-  table.layout.hash_begins_name |= hashes_are_names;
-  if (kind == TableKind::kSeedSets) table.layout.names = true;  // those of the sets
+  Table table = inspect_table(stream_, request);
+  TableLayout& layout = table.layout;
+  layout.names = names || kind == TableKind::kSeedSets;
+  layout.hash_begins_name |= kind == TableKind::kList;
+  // Names stay as typed, since `look_up` knows what 7.0 stands for.
+  layout.numbers_as_names = {!names && kind == TableKind::kList, !names};
   return table;
 }
 
-/// Rank 0's answer: which of its texts name vertices.
-std::vector<bool> ListFile::are_vertices(const std::vector<std::string_view>& texts) const {
+ListFile::Texts ListFile::vertices_among(const std::vector<std::string_view>& texts) const {
   NameList names;
   for (const std::string_view text : texts) {
     std::string spare;
@@ -89,30 +114,12 @@ std::vector<bool> ListFile::are_vertices(const std::vector<std::string_view>& te
       names.push_back("");  // which names none
     }
   }
-  std::vector<bool> found;
-  for (const VertexId id : look_up(graph_, names, options_.side)) found.push_back(id != kNoId);
+  const Buffer<VertexId> ids = look_up(graph_, names, options_.side);
+  Texts found;
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    if (ids[i] != kNoId) found.emplace(texts[i]);
+  }
   return found;
-}
-
-/// A name may hold spaces and commas, so the graph decides whether they separate.
-bool ListFile::lines_are_names(bool& hashes_are_names) {
-  const Sample sample = stream_ ? take_sample(*stream_, kMaxTableLineBytes) : Sample{};
-  std::vector<std::string_view> texts;
-  for (const SampleLine& line : sample.lines) {
-    const Row row = split_row(line, line.text, kBlanks);
-    texts.insert(texts.end(), {content_of(line.text), row[0]});
-  }
-  const std::vector<bool> found = are_vertices(texts);
-  std::size_t whole_lines = 0;
-  std::size_t first_words = 0;
-  for (std::size_t i = 0; i < found.size(); i += 2) {
-    whole_lines += found[i];
-    first_words += !found[i] && found[i + 1];
-    hashes_are_names |= texts[i].starts_with('#') && found[i];
-  }
-  if (sample.lines.empty()) return false;
-  return 2 * whole_lines > sample.lines.size() ||
-         (choose_separator(sample) == kBlanks && whole_lines >= first_words);
 }
 
 }  // namespace graphbsp

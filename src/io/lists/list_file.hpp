@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <string>
 
 #include "src/io/lists/look_up.hpp"
@@ -17,18 +18,21 @@ class ListFile {
 
   const std::string& name() const { return name_; }
 
-  /// Calls `visit(row)` for each row of a table, and returns the rows' vertices: kNoId for those
+  /// Calls `visit` for each row of a table, and returns the rows' vertices: kNoId for those
   /// that are skipped.
-  Buffer<VertexId> read_table(TableKind kind, const std::function<void(TableRow&)>& visit);
+  Buffer<VertexId> read_table(TableKind kind,
+                              const std::function<void(TableRow&, std::uint64_t line)>& visit);
 
   /// For a file that is no table: `visit` gets each line and its number, and adds its vertices.
   using VisitLine = std::function<void(std::string_view, std::uint64_t, ListedVertices&)>;
   Buffer<VertexId> read_lines(BodyStart body, std::string_view entries, const VisitLine& visit);
 
  private:
+  using Texts = std::set<std::string, std::less<>>;
+
+  /// Which of rank 0's texts name vertices.
+  Texts vertices_among(const std::vector<std::string_view>& texts) const;
   Table inspect(TableKind kind);
-  std::vector<bool> are_vertices(const std::vector<std::string_view>& texts) const;
-  bool lines_are_names(bool& hashes_are_names);
 
   const Graph& graph_;
   std::string name_;

@@ -76,6 +76,8 @@ void ListedVertices::flush() {
       throw bad_input("{}: both sides of the graph have a vertex {}: add --only-side 0 or 1",
                       place(i), shown(texts_[i]));
     }
+    if (found[i] == kNoId && may_be_comment_[i]) continue;
+    ++absences_.listed;
     if (found[i] != kNoId) continue;
     std::vector<std::string>& examples = absences_.examples;
     if (++absences_.absent > 1 && examples.size() == Absences::kExamples) continue;
@@ -88,16 +90,18 @@ void ListedVertices::flush() {
     if (names != nullptr && names->bipartite() && options_.side != kEitherSide) {
       absences_.first += fmt::format(" on side {}", options_.side);
     }
+    if (lines_[i] == 1) absences_.first += " (if this line is a header, begin it with #)";
   }
-  absences_.listed += found.size();
   ids_.append(all_gather<VertexId>(graph_.comm(), found).records);
   texts_ = {};
   lines_.clear();
+  may_be_comment_.clear();
 }
 
 Buffer<VertexId> ListedVertices::finish(std::string_view entries) {
   flush();
-  if (ids_.empty()) throw bad_input("{} lists no vertex", list_);
+  if (graph_.comm().is_root() && absences_.listed == 0)
+    throw bad_input("{} lists no vertex", list_);
   absences_.settle(list_, entries, options_);
   graph_.comm().barrier();  // where the other ranks learn of a refusal
   return std::move(ids_);

@@ -38,8 +38,10 @@ class ListedVertices {
   ListedVertices(const Graph& graph, std::string list, const ListOptions& options)
       : graph_(graph), list_(std::move(list)), options_(options) {}
 
-  /// On rank 0. `line` is 0 for an option's value.
-  void add(std::string_view text, std::uint64_t line) {
+  /// On rank 0. `line` is 0 for an option's value. A line such as `#tag` is a comment unless the
+  /// graph has that vertex.
+  void add(std::string_view text, std::uint64_t line, bool may_be_comment = false) {
+    may_be_comment_.push_back(may_be_comment);
     texts_.push_back(text);
     lines_.push_back(line);
   }
@@ -56,6 +58,7 @@ class ListedVertices {
   const ListOptions& options_;
   NameList texts_;
   Buffer<std::uint64_t> lines_;
+  Buffer<bool> may_be_comment_;
   Buffer<VertexId> ids_;
   Absences absences_;
 };

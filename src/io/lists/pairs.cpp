@@ -1,5 +1,7 @@
 // Pairs of a source and a vertex. Such a table can be as large as the graph, so the graph's own
 // reader takes it in, on all ranks and threads, and each distinct name is looked up once.
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <set>
 #include <unordered_map>
@@ -49,6 +51,17 @@ class Resolver {
       }
     }
     named_ = true;
+  }
+
+  /// Collective.
+  bool knows_either(const std::array<std::string, 2>& pair) const {
+    bool known = false;
+    for (const int column : {0, 1}) {
+      NameList name;
+      name.push_back(pair[column]);
+      known |= find(name, column)[0] != kNoNumber;
+    }
+    return known;
   }
 
   /// Collective. kNoNumber for what the graph lacks.
@@ -159,17 +172,24 @@ Buffer<std::uint64_t> read_pairs(const Graph& graph, const std::string& path,
   // As in a bipartite graph, each column has names of its own.
   const GraphOptions as_graph{
       .files = {path},
+      .columns = options.side == 0 ? columns.graph_columns : "",
       .encoding = options.encoding,
       .bipartite = graph.names() != nullptr || columns.set_names != nullptr};
-  InputPlan input = plan_input(comm, as_graph);
+  InputPlan input = plan_input(comm, as_graph, TableKind::kPairs);
+  // Sets may be named 1 and 1.0, and `look_up` knows what 7.0 stands for.
+  for (FilePlan& plan : input.files) plan.table.as_typed = true;
   input.graph.bipartite = input.graph.names;
   EdgeLog log;
   Resolver resolver(graph, file, columns, options);
   {
     NameTable names;
     PieceParser parser(input, log, input.graph.names ? &names : nullptr, false);
-    parse_slices(comm, input, parser, {});
-    parse_streams(comm, input, as_graph, parser, {});
+    parse_files(comm, input, as_graph, parser, {});
+    // A first row in doubt is a pair if the graph has its names, and else has no effect.
+    if (input.graph.has_held_row && resolver.knows_either(input.held.names)) {
+      input.summary = input.held.summary_if_edge;
+      if (comm.is_root()) parser.sink().add(input.held.names[0], input.held.names[1], 1);
+    }
     parser.flush();
     if (input.graph.names) resolver.learn(names);
   }
@@ -182,7 +202,8 @@ Buffer<std::uint64_t> read_pairs(const Graph& graph, const std::string& path,
     absences.first = fmt::format("{}: {} is not in the graph{}", file, absences.examples[0],
                                  columns.set_names != nullptr ? ", or is no seed set" : "");
   }
-  options.note(fmt::format("{}: {}", file, counted(absences.listed, "pair")));
+  options.note(fmt::format("{}: {}; {}", file, counted(absences.listed, "pair"),
+                           fmt::join(input.summary, "; ")));
   absences.settle(file, "pairs", options);
   return pairs;
 }

@@ -1,6 +1,7 @@
 // Seed sets, from a table with a row for each member or from a GMT file with a line for each set.
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <set>
 
@@ -56,11 +57,26 @@ struct Members {
   Buffer<VertexId> vertices;
 };
 
+/// Among a set's weights, an empty cell is no more a 1 than it is among those of edges.
 void read_member_rows(ListFile& file, Members& members) {
-  members.vertices = file.read_table(TableKind::kSeedSets, [&](TableRow& row) {
+  std::map<std::string, std::uint64_t> first_empty;  // by set, the line
+  Buffer<bool> has_weight;
+  members.vertices = file.read_table(TableKind::kSeedSets, [&](TableRow& row, std::uint64_t line) {
+    has_weight.push_back(row.has_weight());
     members.weights.push_back(row.has_weight() ? row.weight() : 1);
     members.sets.add(row.name(0));
+    if (row.has_empty_weight()) first_empty.emplace(row.name(0), line);
   });
+  members.sets.flush();
+  for (std::size_t row = 0; row < has_weight.size() && !first_empty.empty(); ++row) {
+    if (!has_weight[row]) continue;
+    const auto empty =
+        first_empty.find(std::string(members.sets.names[members.sets.set_of_row[row]]));
+    if (empty == first_empty.end()) continue;
+    throw error_at(file.name(), empty->second,
+                   fmt::format("the weight is missing, and other members of the set {} have one",
+                               shown(empty->first)));
+  }
 }
 
 /// `name TAB description TAB member TAB member...`. Members have no weights, so each counts once.

@@ -26,8 +26,8 @@ Buffer<VertexId> find_vertices(const Graph& graph, std::span<const std::string> 
 
 Buffer<VertexId> read_vertex_list(const Graph& graph, const std::string& path,
                                   const ListOptions& options) {
-  return without_skipped(
-      ListFile(graph, path, options).read_table(TableKind::kList, [](const TableRow&) {}));
+  return without_skipped(ListFile(graph, path, options)
+                             .read_table(TableKind::kList, [](const TableRow&, std::uint64_t) {}));
 }
 
 }  // namespace graphbsp

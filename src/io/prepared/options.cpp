@@ -4,6 +4,7 @@
 #include "graphbsp/core/error.hpp"
 #include "src/io/prepared/open.hpp"
 #include "src/io/read/read_graph.hpp"
+#include "src/io/repeats.hpp"
 
 namespace graphbsp {
 
@@ -44,6 +45,10 @@ void PreparedGraph::refuse_contradictions() const {
   require(
       !given.keep_duplicates || facts.keep_duplicates != 0 || facts.weight_bytes > 0,
       given.expected_edges ? "--edgeNum, with which repeated edges count," : "--keep-duplicates");
+  const bool merged = notes.back().find("--repeats") != std::string::npos;
+  require(!given.repeats || !merged || notes.back().ends_with(describe_rule(*given.repeats)),
+          "--repeats");
+  require(!given.keep_duplicates || !merged, "--keep-duplicates");
   require(!given.names || facts.names != 0, "--names");
   require(!given.bipartite || facts.bipartite != 0, "--bipartite");
   require(given.expected_edges.value_or(facts.records) == facts.records, "--edgeNum");
@@ -94,6 +99,7 @@ InputReport PreparedGraph::report() const {
                                                : facts_.weighted()     ? "stored, used"
                                                                        : "stored, not used"),
                     describe_repeats(facts_, options_.keep_duplicates)};
+  if (notes.back().find("--repeats") != std::string::npos) report.summary.back() = notes.back();
   return report;
 }
 

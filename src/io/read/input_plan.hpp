@@ -21,6 +21,15 @@ struct GraphPlan {
   bool header = false;
   std::array<std::uint32_t, 3> columns{0, 1, kNoColumn};
   std::optional<LeadingCounts> counts;
+  bool has_held_row = false;
+};
+
+/// The first row of the first file, while it is not known to be a header or an edge.
+struct HeldBack {
+  HeldRow row;           // on rank 0
+  std::size_t file = 0;  // likewise
+  std::array<std::string, 2> names;
+  std::vector<std::string> summary_if_edge;
 };
 
 /// The same on every rank, but for the pipes.
@@ -31,11 +40,13 @@ struct InputPlan {
   std::vector<std::string> summary;
   std::string weights;           // as in Inspection
   std::string weight_problem;    // likewise
+  HeldBack held;                 // where the graph's plan says that there is one
   std::vector<StreamPtr> pipes;  // by file, on rank 0
 };
 
 /// Collective. Rank 0 lists the folders and looks at the start of each file.
-InputPlan plan_input(Communicator& comm, const GraphOptions& options);
+InputPlan plan_input(Communicator& comm, const GraphOptions& options,
+                     TableKind kind = TableKind::kEdges);
 
 /// The stream of a file that is not sliced, at the start of its body.
 StreamPtr open_body(InputPlan& input, std::size_t file, const GraphOptions& options);

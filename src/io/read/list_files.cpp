@@ -13,6 +13,17 @@ namespace {
 void list_parts(const fs::path& folder, std::vector<std::string>& paths) {
   std::vector<fs::directory_entry> entries;
   std::error_code error;
+  if (fs::exists(folder / "_temporary", error) && !fs::exists(folder / "_SUCCESS", error)) {
+    throw bad_input(
+        "{} has a _temporary and no _SUCCESS, so the job that writes it has failed or is still "
+        "running",
+        folder.string());
+  }
+  if (fs::exists(folder / "_delta_log", error)) {
+    throw bad_input(
+        "{} is a Delta table, whose files also hold deleted rows: write it as plain Parquet",
+        folder.string());
+  }
   for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
        entry.increment(error)) {
     if (is_part_name(entry->path().filename())) entries.push_back(*entry);

@@ -20,9 +20,17 @@ PieceParser::PieceParser(const InputPlan& input, EdgeLog& log, NameTable* names,
 }
 
 void PieceParser::parse(PieceKey key, std::string_view text, std::uint64_t first_vertex_line) {
-  Parsing piece{input_.files[key.file], text, first_vertex_line, tolerate_weights_, sink()};
-  try {
+  parse(key, [&](Parsing& piece) {
+    piece.text = text;
+    piece.first_vertex_line = first_vertex_line;
     graphbsp::parse(piece);
+  });
+}
+
+void PieceParser::parse(PieceKey key, const std::function<void(Parsing&)>& fill) {
+  Parsing piece{input_.files[key.file], {}, 0, tolerate_weights_, sink()};
+  try {
+    fill(piece);
   } catch (const BadLine& problem) {
     return record({key, piece.lines, problem.what()});
   }
@@ -57,7 +65,8 @@ void PieceParser::settle(Communicator& comm) {
     const FilePlan& plan = input_.files[file];
     const std::uint64_t line = plan.body.lines_before + lines + fault_->lines_before + 1;
     throw bad_input("{}, {} {}: {}{}", display_name(input_.paths[file]),
-                    record_bytes(plan.format) > 0 ? "record" : "line", line, fault_->problem,
+                    plan.blocks > 0 ? "row" : (record_bytes(plan.format) > 0 ? "record" : "line"),
+                    line, fault_->problem,
                     line == plan.doubtful_line ? " (if this line is a header, give --header)" : "");
   }
   comm.barrier();  // where the other ranks learn of it
@@ -76,6 +85,12 @@ Buffer<VertexId> PieceParser::flush() {
     starts.append(sink->starts());
   });
   return starts;
+}
+
+Buffer<Spelling> PieceParser::odd_spellings() {
+  Buffer<Spelling> spellings;
+  sinks_.for_each([&](std::optional<EdgeSink>& sink) { sink->append_odd_spellings(spellings); });
+  return spellings;
 }
 
 }  // namespace graphbsp

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -28,6 +29,8 @@ class PieceParser {
 
   /// These are safe from many threads. A fault is kept for `settle`.
   void parse(PieceKey key, std::string_view text, std::uint64_t first_vertex_line = 0);
+  /// A piece that is no text: `fill` parses it.
+  void parse(PieceKey key, const std::function<void(Parsing&)>& fill);
   /// A fault in the first line of a piece.
   void fail(PieceKey key, const BadLine& problem) { record({key, 0, problem.what()}); }
   bool failed() const { return failed_; }
@@ -43,6 +46,7 @@ class PieceParser {
   EdgeSink& sink() { return *sinks_.mine(); }
   /// Hands the last edges to the log, and returns the vertices that searches start from.
   Buffer<VertexId> flush();
+  Buffer<Spelling> odd_spellings();
 
  private:
   struct Fault {

@@ -7,6 +7,8 @@
 #include "graphbsp/comm/exchange.hpp"
 #include "src/io/formats/headers.hpp"
 #include "src/io/names/order_names.hpp"
+#include "src/io/read/padded_ids.hpp"
+#include "src/io/read/pieces.hpp"
 #include "src/io/read/share_out.hpp"
 
 namespace graphbsp {
@@ -30,7 +32,7 @@ void check_options(const InputPlan& input, const GraphOptions& options) {
   }
   if (options.weights == WeightUse::kRequired && has_data && !input.graph.weighted) {
     throw bad_input("weights are asked for, but {} has none{}", graph_name(options),
-                    input.graph.format == GraphFormat::kEdgeList
+                    is_table(input.graph.format)
                         ? "; if a column holds them, give --columns SRC,DST,WEIGHT"
                         : "");
   }
@@ -74,17 +76,57 @@ void add_declared_vertices(const Communicator& comm, const InputPlan& input,
   add_range(comm, 0, options.num_vertices.value_or(0), 0, "--num-vertices", input.graph, sink);
 }
 
+bool has_either(const NameTable& table, const std::array<std::string, 2>& names, bool bipartite) {
+  bool found = false;
+  for (std::size_t part = 0; part < NameTable::kParts && !found; ++part) {
+    table.for_each(part, [&](std::size_t, std::string_view name) {
+      name.remove_prefix(bipartite ? 1 : 0);
+      found |= name == names[0] || name == names[1];
+    });
+  }
+  return found;
+}
+
+/// Collective. Now that all other names are known, the first row is a header, an edge or a
+/// question.
+void settle_held_row(Communicator& comm, InputPlan& input, const NameTable& names,
+                     PieceParser& parser) {
+  parser.flush();
+  const bool recurs = comm.any(has_either(names, input.held.names, input.graph.bipartite));
+  std::uint64_t copies = 1;
+  std::uint64_t others = 0;
+  for (const Tally& tally : parser.totals(comm)) {
+    copies += tally.header_copies;
+    others += tally.edges;
+  }
+  const HeldRow& row = input.held.row;
+  const bool is_edge = recurs ? row.edge_if_names_recur : others == 0 && !row.header_otherwise;
+  if (comm.is_root() && !is_edge && (recurs || !row.header_otherwise))
+    throw bad_input("{}", row.question);
+  if (!comm.any(comm.is_root() && is_edge)) return;
+  input.graph.header = false;
+  input.summary = input.held.summary_if_edge;
+  if (comm.is_root()) {
+    FilePlan& plan = input.files[input.held.file];
+    plan.table.header_bytes = 0;
+    plan.table.hash_begins_name = true;
+    plan.body.lines_before = row.line - 1;
+    Buffer<char> line(row.text + '\n');
+    const std::string_view text = pad(line);
+    while (copies-- > 0 && !parser.failed()) parser.parse({input.held.file, 0}, text);
+  }
+  parser.settle(comm);
+}
+
 GraphOptions effective_options(GraphOptions options, const GraphPlan& graph, bool weighted) {
   options.format = graph.format;
   options.undirected = graph.undirected;
   options.names = graph.names;
   options.bipartite = graph.bipartite;
-  if (graph.format == GraphFormat::kEdgeList) {
-    options.header = graph.header;
-    if (options.columns.empty()) {
-      options.columns = fmt::format("{},{}", graph.columns[0] + 1, graph.columns[1] + 1);
-      if (weighted) options.columns += fmt::format(",{}", graph.columns[2] + 1);
-    }
+  if (graph.format == GraphFormat::kEdgeList) options.header = graph.header;
+  if (is_table(graph.format) && options.columns.empty()) {
+    options.columns = fmt::format("{},{}", graph.columns[0] + 1, graph.columns[1] + 1);
+    if (weighted) options.columns += fmt::format(",{}", graph.columns[2] + 1);
   }
   return options;
 }
@@ -118,10 +160,13 @@ ReadGraph read_graph(Communicator& comm, const GraphOptions& options, const Prog
   read.raw.names_hashed = table && hash_names;
   if (read.raw.names_hashed) table->hash_only();
   PieceParser parser(input, log, table.get(), options.weights == WeightUse::kIfUsable);
-  parse_slices(comm, input, parser, progress);
-  parse_streams(comm, input, options, parser, progress);
+  parse_files(comm, input, options, parser, progress);
+  if (graph.has_held_row && !hash_names) settle_held_row(comm, input, *table, parser);
 
-  if (options.weights == WeightUse::kIfUsable) report.weights_left_out = input.weight_problem;
+  if (options.weights == WeightUse::kIfUsable) {
+    report.weights_left_out =
+        input.weight_problem.substr(0, input.weight_problem.find(". The first"));
+  }
   const std::vector<Tally> tallies = parser.totals(comm);
   for (std::size_t file = 0; file < tallies.size(); ++file) {
     const std::string name = display_name(input.paths[file]);
@@ -148,6 +193,7 @@ ReadGraph read_graph(Communicator& comm, const GraphOptions& options, const Prog
 
   add_declared_vertices(comm, input, options, parser.sink());
   Buffer<VertexId> starts = parser.flush();
+  if (!table) refuse_two_spellings(comm, log, parser.odd_spellings(), graph_name(options));
   if (table && !hash_names) {
     const OrderedNames ordered = order_names(comm, std::move(table), graph.bipartite);
     log.relabel(ordered.ids);

@@ -1,102 +1,117 @@
 #include "src/io/text/headings.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <array>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <cctype>
-#include <string>
 #include <vector>
+
+#include "src/io/text/values.hpp"
 
 namespace graphbsp {
 namespace {
 
-// Each list has a space around every word.
-constexpr std::array<std::pair<Heading, std::string_view>, 7> kWords{{
-    {Heading::kSource, " source src from origin von quelle origen origine "},
-    {Heading::kTarget, " target tgt trg dst dest destination to nach ziel destino cible "},
-    {Heading::kTime, " time timestamp ts date datetime unixtime epoch year day created updated "},
-    {Heading::kWeight, " weight weights wt w cost distance dist length rating capacity "},
-    {Heading::kMeasure,
-     " score value strength count frequency freq amount confidence similarity probability "
-     "duration plays km miles minutes "},
-    {Heading::kAttribute,
-     " edge link index idx row key type label relation relationship interaction unnamed "},
-    {Heading::kVertex,
-     " node nodes vertex vertices id ids name names u v i j start end head tail sink parent child "
-     "follower followee followed following sender receiver recipient citing cited user item movie "
-     "product customer artist song track book isbn author paper person friend actor page url gene "
-     "genes protein symbol interactor tf regulator drug disease airport city station subject "
-     "object set sets geneset group pathway seed seeds sources member query "},
-}};
+// By Heading. Each list has a space around every word.
+constexpr std::array<std::string_view, raw(Heading::kUnknown)> kWords{
+    " source src from origin von quelle origen origine ",
+    " target tgt trg dst dest destination to nach ziel destino cible ",
+    " user customer ",
+    " item movie product artist song track book isbn ",
+    " node nodes vertex vertices name names u v i j x col column var start end head tail parent "
+    "child follower followee followed following sender receiver recipient citing cited author "
+    "paper person friend actor page url gene genes protein symbol interactor tf regulator drug "
+    "disease airport city station subject object seed seeds sources member query ",
+    " id ids ",
+    " weight weights wt w cost distance dist length rating capacity ",
+    " score value strength count frequency freq amount confidence similarity probability "
+    "duration plays km miles minutes travel ",
+    " time timestamp ts date datetime unixtime epoch year month day hour dt created updated ",
+    " edge link index idx row key type label relation relationship predicate interaction unnamed "};
 
 /// Words that say nothing beside another: "source node id" is a source.
-constexpr std::string_view kFillers = " id ids nid name node vertex no number ";
+constexpr std::string_view kFillers =
+    " id ids uid nid idx index key name node vertex edge link no number a b ";
+
+constexpr std::string_view kPairs =
+    " u/v i/j row/col start/end head/tail parent/child child/parent follower/followee "
+    "follower/followed follower/following sender/receiver sender/recipient citing/cited "
+    "cited/citing user/friend subject/object tf/target regulator/target drug/target ";
 
 bool lists(std::string_view words, std::string_view word) {
   return words.find(fmt::format(" {} ", word)) != std::string_view::npos;
 }
 
 Heading classify_word(std::string_view word) {
-  for (const auto& [heading, words] : kWords) {
-    if (lists(words, word)) return heading;
-  }
-  for (const std::string_view ending : {"id", "node", "name"}) {
-    if (word.size() > ending.size() + 1 && word.ends_with(ending)) {
-      return classify_word(word.substr(0, word.size() - ending.size()));
-    }
-  }
-  return Heading::kUnknown;
+  const auto has_it = [&](std::string_view words) { return lists(words, word); };
+  return static_cast<Heading>(std::ranges::find_if(kWords, has_it) - kWords.begin());
 }
 
-/// "FromNodeId" and "from_node_id" both give from, node, id.
-std::vector<std::string> words_in(std::string_view text) {
+/// The word that counts: "from" in FromNodeId, "date" in "rating date". Empty for other phrases.
+std::string main_word(std::string_view text) {
   std::vector<std::string> words;
   unsigned char previous = ' ';
-  const auto in_word = [](unsigned char c) { return std::isalnum(c) != 0 || c >= 0x80; };
+  const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0 || c >= 0x80; };
   for (const unsigned char c : text.substr(0, text.find_first_of("([", 1))) {
-    if (in_word(c)) {
-      if (!in_word(previous) || (std::isupper(c) != 0 && std::islower(previous) != 0)) {
-        words.emplace_back();
-      }
-      words.back() += static_cast<char>(std::tolower(c));
-    }
+    const bool hump = std::isupper(c) != 0 && std::islower(previous) != 0;
+    if (is_letter(c) && (hump || !is_letter(previous))) words.emplace_back();
+    if (is_letter(c)) words.back() += static_cast<char>(std::tolower(c));
     previous = c;
   }
-  return words;
+  if (words.empty() || is_digit(text[0])) return "";
+  if (words[0] == "travel") return words[0];
+  std::string first = words[0];
+  std::erase_if(words, [](const std::string& word) { return lists(kFillers, word); });
+  if (words.empty()) return first;
+  for (const Heading kind :
+       {Heading::kTime, Heading::kWeight, Heading::kMeasure, Heading::kLabel}) {
+    const auto telling = std::ranges::find(words, kind, classify_word);
+    if (telling != words.end()) return *telling;
+  }
+  if (words.size() > 2 || (words.size() == 2 && classify_word(words[1]) > Heading::kId)) return "";
+  for (const std::string_view ending : {"id", "node", "name"}) {
+    if (words[0].size() > ending.size() + 1 && words[0].ends_with(ending)) {
+      return words[0].substr(0, words[0].size() - ending.size());
+    }
+  }
+  return words[0];
 }
 
 }  // namespace
 
-Heading classify_heading(std::string_view text) {
-  constexpr std::size_t kLongestHeading = 64;
-  if (text.size() > kLongestHeading) return Heading::kUnknown;
-  std::vector<std::string> words = words_in(text);
-  if (words.empty()) return Heading::kUnknown;
-  const std::string first = words[0];
-  std::erase_if(words, [](const std::string& word) { return lists(kFillers, word); });
-  if (words.size() <= 1) return classify_word(words.empty() ? first : words[0]);
+Heading classify_heading(std::string_view text) { return classify_word(main_word(text)); }
 
-  // Of several words the most telling counts: "rating date" is a time, "edge weight" a weight.
-  const auto has = [&](Heading heading) {
-    return std::any_of(words.begin(), words.end(),
-                       [&](const std::string& word) { return classify_word(word) == heading; });
-  };
-  if (has(Heading::kTime)) return first == "travel" ? Heading::kMeasure : Heading::kTime;
-  for (const Heading heading : {Heading::kWeight, Heading::kMeasure, Heading::kAttribute}) {
-    if (has(heading)) return heading;
-  }
-  if (words.size() == 2 && classify_word(words[1]) == Heading::kVertex) {
-    return classify_word(words[0]);  // "source airport", "gene symbol"
-  }
-  return Heading::kUnknown;
+bool head_two_ends(std::string_view first, std::string_view second) {
+  if (first.starts_with('#')) first.remove_prefix(1);
+  if (first == "_c0" && second == "_c1") return true;  // as Spark names them
+  const auto [low, high] = std::minmax({classify_heading(first), classify_heading(second)});
+  return (low == Heading::kSource && high == Heading::kTarget) ||
+         (low == Heading::kUser && high == Heading::kItem) ||
+         (low > Heading::kTarget && high <= Heading::kId && are_twins(first, second)) ||
+         lists(kPairs, main_word(first) + "/" + main_word(second));
 }
 
-bool is_missing_value(std::string_view text) {
-  constexpr std::string_view kMarks = " - -- ? . na n/a nan null none \\n inf -inf infinity ";
-  return text.empty() || text[0] == '#' ||
-         (text.size() < 10 && lists(kMarks, boost::to_lower_copy(std::string(text))));
+bool heads_a_list(std::string_view text) {
+  return text == "V1" ||
+         (classify_heading(text) <= Heading::kId && std::ranges::none_of(text, is_digit));
+}
+
+bool are_of_a_series(std::string_view one, std::string_view other) {
+  const std::size_t digit = one.find_first_of("0123456789");
+  if (digit >= other.size()) return one.size() == 1 && other.size() == 1 && !is_digit(other[0]);
+  return digit > 0 && one.substr(0, digit) == other.substr(0, digit) && is_digit(other[digit]);
+}
+
+bool are_twins(std::string_view first, std::string_view second) {
+  if (first.size() != second.size() || first.size() < 2 || first == second) return false;
+  const std::size_t at = std::ranges::mismatch(first, second).in1 - first.begin();
+  return first.substr(at + 1) == second.substr(at + 1) &&
+         lists(" 12 01 AB ab ", std::string{first[at], second[at]});
+}
+
+bool is_word(std::string_view cell) {
+  constexpr std::string_view kMissing = " - -- ? . na n/a nan null none \\n inf -inf infinity ";
+  return !cell.empty() && !is_digit(cell[0]) && !looks_numeric(cell) &&
+         !begins_with_spreadsheet_error(cell) &&
+         !lists(kMissing, boost::to_lower_copy(std::string(cell)));
 }
 
 }  // namespace graphbsp

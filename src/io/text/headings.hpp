@@ -5,21 +5,43 @@
 
 namespace graphbsp {
 
+/// Those up to kId head a column of vertices.
 enum class Heading {
-  kUnknown,
   kSource,
   kTarget,
-  kVertex,  // user, gene, parent, ...: also plausible as a name
+  kUser,
+  kItem,
+  kVertex,  // node, gene, parent, ...
+  kId,      // by itself, so it may also be the row's own
   kWeight,
   kMeasure,  // score, value, ...: a weight, unless another column is plainly one
   kTime,
-  kAttribute,  // an edge's own id, its type, ...
+  kLabel,  // a row's number, an edge's type, ...
+  kUnknown
 };
 
-/// Letter case, punctuation, a unit in brackets and endings such as "id" make no difference.
+inline bool is_quantity(Heading heading) {
+  return heading >= Heading::kWeight && heading <= Heading::kTime;
+}
+
+inline bool is_weight(Heading heading) { return is_quantity(heading) && heading != Heading::kTime; }
+
+/// Letter case, punctuation, digits, a unit in brackets and words such as "id" make no difference.
 Heading classify_heading(std::string_view text);
 
-/// NA, -, null and the like.
-bool is_missing_value(std::string_view text);
+/// source and target, user and item, gene1 and gene2, and the like.
+bool head_two_ends(std::string_view first, std::string_view second);
+
+/// id, gene, or x and V1 as R has them; but no numbered name such as node7.
+bool heads_a_list(std::string_view text);
+
+/// node1 and node7, or u and x.
+bool are_of_a_series(std::string_view one, std::string_view other);
+
+/// Alike but for a 1 and a 2, a 0 and a 1, or an A and a B.
+bool are_twins(std::string_view first, std::string_view second);
+
+/// Neither a number nor a mark for a missing one, such as NA.
+bool is_word(std::string_view cell);
 
 }  // namespace graphbsp

@@ -1,9 +1,9 @@
 #include "src/io/text/sample.hpp"
 
 #include <algorithm>
-#include <array>
 #include <map>
 
+#include "src/io/formats/foreign.hpp"
 #include "src/io/text/values.hpp"
 
 namespace graphbsp {
@@ -18,30 +18,6 @@ constexpr std::size_t kMaxSampleBytes = 4 * kMiB;
 /// Only the last ones of a long preamble can matter, besides the banner on top.
 constexpr std::size_t kSampleComments = 2000;
 constexpr std::size_t kSampleColumns = 1024;
-
-void refuse_binary(std::string_view head, const std::string& file) {
-  constexpr std::size_t kTarMark = 257;
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kKinds{{
-      {"PK\3\4", "is a zip archive or a workbook: unpack it, or save the table as CSV"},
-      {"\xD0\xCF\x11\xE0", "is a workbook: save the table as CSV"},
-      {"PAR1\x15", "is a Parquet file: export the table as CSV"},
-      {"\x89HDF", "is an HDF5 file: a prepared graph is given alone, as an uncompressed file"},
-  }};
-  for (const auto& [mark, advice] : kKinds) {
-    if (head.starts_with(mark)) throw bad_input("{} {}", file, advice);
-  }
-  if (head.size() > kTarMark && head.substr(kTarMark).starts_with("ustar") && head[99] == '\0') {
-    throw bad_input("{} is a tar archive: unpack it first", file);
-  }
-  // A stray NUL is left to the parser, which knows its line.
-  const std::string_view start = head.substr(0, kKiB);
-  if (static_cast<std::size_t>(std::count(start.begin(), start.end(), '\0')) > start.size() / 8) {
-    throw bad_input(
-        "{} is not text: for binary records give --format bin, bin-weighted or bin-degree, and for "
-        "UTF-16 without a byte-order mark --encoding UTF-16LE",
-        file);
-  }
-}
 
 /// Returns the number of lines that are not comments.
 std::size_t cut_lines(std::string_view head, bool ended, std::size_t max_line_bytes,
@@ -98,7 +74,7 @@ Fit fit_of(const Sample& sample, char separator) {
 Sample take_sample(ByteStream& stream, std::size_t max_line_bytes) {
   Sample sample;
   sample.file = stream.name();
-  refuse_binary(stream.peek(kKiB), sample.file);
+  require_text(stream);
   for (std::size_t bytes = kMinSampleBytes;; bytes *= 4) {
     const std::string_view head = stream.peek(bytes);
     const bool ended = head.size() < bytes;

@@ -1,6 +1,7 @@
 // Reads one line of a table whose layout is known.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
@@ -27,15 +28,28 @@ struct TableLayout {
   bool ids_always_have_decimals = false;
   /// Where numbers count as names: this key's column holds numbers, so 12.0 is the name 12.
   std::array<bool, 2> numbers_as_names{};
-  /// Of the header's keys, to know the header when joined files repeat it; 0 without a header.
+  bool as_typed = false;  // --names
+  /// Ids are filled up with zeros to this many digits.
+  std::uint32_t id_digits = 1;
+  /// Of the header's line, to know it when joined files repeat it; 0 bytes without a header.
   std::uint64_t header_digest = 0;
-  std::uint32_t first_heading_bytes = 0;
-};
+  std::uint32_t header_bytes = 0;
 
-std::uint64_t digest_of_keys(std::string_view first, std::string_view second);
+  void skip_copies_of(std::string_view header_line);
+  /// Whether an id of so many digits, of which `first` is the first, has the usual zeros in front.
+  bool pads_as_usual(std::size_t digits, char first) const {
+    return digits == id_digits || (digits > id_digits && first != '0');
+  }
+  /// Takes `id_digits` from an id such as 007.
+  void note_padding(std::string_view id);
+};
 
 /// Whether a line that begins with # or % has the form of a row of names, not that of a remark.
 bool could_be_row(std::string_view content, const TableLayout& layout);
+
+/// The name in the field of a key. It may lie in `spare`. Throws BadLine.
+std::string_view name_in(const Field& field, int key, const TableLayout& layout,
+                         std::string& spare);
 
 /// All functions throw BadLine.
 class TableRow {
@@ -48,13 +62,25 @@ class TableRow {
   std::string_view text(int key) const { return keys_[key].text; }
   VertexId id(int key) const { return parse_id(text(key), layout_.ids_always_have_decimals); }
   /// Valid until the next row is read.
-  std::string_view name(int key);
+  std::string_view name(int key) { return name_in(keys_[key], key, layout_, spare_[key]); }
   bool has_weight() const { return !weight_.empty(); }
+  /// The row or the header has the weight's field, and the row has nothing in it.
+  bool has_empty_weight() const {
+    return weight_.empty() && layout_.weight != kNoColumn &&
+           (fields_ > layout_.weight || layout_.header_bytes > 0);
+  }
   Weight weight() const;
   /// An extra field may be a piece of a name or a weight, or a weight that earlier rows lack.
   void refuse_extra_fields() const;
 
+  /// How many lines were passed over as copies of the header.
+  std::uint64_t header_copies() const { return header_copies_; }
+
  private:
+  std::uint32_t last_key() const {
+    return layout_.keys[1] == kNoColumn ? layout_.keys[0]
+                                        : std::max(layout_.keys[0], layout_.keys[1]);
+  }
   bool is_remark(std::string_view content) const;
   /// Returns the number of fields up to the last that is not empty.
   std::uint32_t split(std::string_view line, char separator);
@@ -63,7 +89,9 @@ class TableRow {
   std::array<Field, 2> keys_;
   std::string_view weight_;
   std::string_view content_;
+  std::uint32_t fields_ = 0;
   std::uint32_t filled_ = 0;
+  std::uint64_t header_copies_ = 0;
   std::array<std::string, 2> spare_;
 };
 

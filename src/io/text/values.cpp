@@ -58,13 +58,14 @@ std::optional<Weight> real(std::string_view text, char decimal_mark) {
   return value;
 }
 
-/// NetworkX writes `{'weight': 2.5, ...}`.
+/// NetworkX writes `{'weight': 2.5, ...}`, and with NumPy 2 `{'weight': np.float64(2.5)}`.
 std::string_view weight_among_attributes(std::string_view text) {
   constexpr std::string_view kKey = "'weight':";
   const std::size_t key = text.find(kKey);
   if (key == std::string_view::npos) return {};
   text.remove_prefix(key + kKey.size());
-  return trimmed(text.substr(0, text.find_first_of(",}")));
+  text = trimmed(text.substr(0, text.find_first_of(",})")));
+  return text.starts_with("np.") ? text.substr(text.find('(') + 1) : text;
 }
 
 bool is_printable_ascii(std::string_view text) {

@@ -46,6 +46,9 @@ inline bool take_digits(const char*& text, std::uint64_t& value) {
   return true;
 }
 
+inline bool is_all_digits(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
 /// Whether a person would call it a number, valid as an id or not: -3, 1.5, 1,200 or 1e5.
 bool looks_numeric(std::string_view text);
 /// Like 1.500 or 1,500, where the mark could set off decimals or thousands.

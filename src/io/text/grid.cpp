@@ -1,0 +1,73 @@
+#include "src/io/text/grid.hpp"
+
+#include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
+
+namespace graphbsp {
+
+Cells::Cells(Rows rows, std::size_t column) {
+  for (const Row& row : rows) {
+    if (row[column].empty()) continue;
+    distinct.insert(row[column]);
+    const bool numeric = looks_numeric(row[column]);
+    ++(numeric ? numbers : others);
+    words += !numeric && is_word(row[column]) ? 1 : 0;
+  }
+}
+
+std::size_t Cells::shared_with(const Cells& other) const {
+  return std::ranges::count_if(distinct, [&](auto cell) { return other.distinct.contains(cell); });
+}
+
+Error Grid::ask(std::string_view problem, const std::vector<Answer>& answers,
+                const Row* first) const {
+  std::vector<Answer> usable = answers;
+  if (request.kind == TableKind::kPairs)
+    usable = {{"", "Write rows `source vertex`, under the header `source,target`"}};
+  if (unsure_of_header && request.kind == TableKind::kEdges)
+    usable.push_back({"", "Add --header if the first row is a header, else --no-header"});
+  if (first == nullptr)
+    first = body.empty() || body.data() == rows.data() ? rows.data() : body.data() - 1;
+  return question(sample.file, {first, rows.data() + rows.size()}, problem, usable);
+}
+
+bool Cells::are_bare_attributes() const {
+  return !distinct.empty() && std::ranges::all_of(distinct, [](std::string_view cell) {
+    return cell.starts_with('{') && cell.find("'weight'") == std::string_view::npos;
+  });
+}
+
+std::optional<std::size_t> numbered_column(std::string_view entry) {
+  constexpr std::int64_t kMaxColumn = 1 << 20;
+  const std::int64_t number = raw(try_id(entry).value_or(kNoId));
+  return number < 1 || number > kMaxColumn ? std::nullopt : std::optional<std::size_t>(number - 1);
+}
+
+std::optional<std::size_t> column_headed(const Row& header, std::string_view heading) {
+  auto found = std::ranges::find(header.cells, heading);
+  if (found == header.cells.end()) {
+    found = std::ranges::find_if(header.cells,
+                                 [&](auto cell) { return boost::iequals(cell, heading); });
+  }
+  return found == header.cells.end() ? std::nullopt
+                                     : std::optional<std::size_t>(found - header.cells.begin());
+}
+
+std::optional<Ends> headed_ends(const Row& header) {
+  const std::size_t width = header.cells.size();
+  const auto find = [&](Heading heading) -> std::size_t {
+    return std::ranges::find(header.cells, heading, classify_heading) - header.cells.begin();
+  };
+  const Ends ends{find(Heading::kSource), find(Heading::kTarget)};
+  if (ends[0] < width && ends[1] < width) return ends;
+  // Further back, twins are more often the two ends' attributes than the ends.
+  constexpr std::size_t kLeadingColumns = 4;
+  for (std::size_t j = 1; j < std::min(width, kLeadingColumns); ++j) {
+    for (std::size_t i = 0; i < j; ++i) {
+      if (head_two_ends(header[i], header[j])) return Ends{i, j};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace graphbsp
