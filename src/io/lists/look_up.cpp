@@ -90,7 +90,8 @@ void ListedVertices::flush() {
     if (names != nullptr && names->bipartite() && options_.side != kEitherSide) {
       absences_.first += fmt::format(" on side {}", options_.side);
     }
-    if (lines_[i] == 1) absences_.first += " (if this line is a header, begin it with #)";
+    if (lines_[i] == 1 && absences_.listed == 1)
+      absences_.first += " (if this line is a header, remove it)";
   }
   ids_.append(all_gather<VertexId>(graph_.comm(), found).records);
   texts_ = {};

@@ -196,6 +196,7 @@ Buffer<std::uint64_t> read_pairs(const Graph& graph, const std::string& path,
   Absences absences;
   Buffer<std::uint64_t> pairs = deal_out(graph, log, resolver, absences);
   absences.listed = comm.sum(absences.listed);
+  if (absences.listed == 0) throw bad_input("{} lists no pair", file);
   absences.absent = comm.sum(absences.absent);
   absences.examples = resolver.absent_examples();
   if (absences.absent > 0) {

@@ -5,13 +5,16 @@
 
 namespace graphbsp {
 
-Cells::Cells(Rows rows, std::size_t column) {
+Kinds::Kinds(Rows rows, std::size_t column) {
   for (const Row& row : rows) {
-    if (row[column].empty()) continue;
-    distinct.insert(row[column]);
-    const bool numeric = looks_numeric(row[column]);
-    ++(numeric ? numbers : others);
-    words += !numeric && is_word(row[column]) ? 1 : 0;
+    if (!row[column].empty()) ++(looks_numeric(row[column]) ? numbers : others);
+  }
+}
+
+Cells::Cells(Rows rows, std::size_t column) : Kinds(rows, column) {
+  for (const Row& row : rows) {
+    if (!row[column].empty()) distinct.insert(row[column]);
+    words += others > 0 && is_word(row[column]) ? 1 : 0;
   }
 }
 

@@ -18,19 +18,25 @@ inline constexpr std::size_t kJudgedColumns = 32;
 /// Over fewer rows, a column may never repeat by chance.
 inline constexpr std::size_t kRowsBeyondChance = 10;
 
-/// What one column holds.
-struct Cells {
-  Cells(Rows rows, std::size_t column);
+/// How many of a column's cells are numbers.
+struct Kinds {
+  Kinds(Rows rows, std::size_t column);
   bool are_numbers() const { return numbers > 0 && numbers >= others; }
+
+  std::size_t numbers = 0;
+  std::size_t others = 0;  // that are not empty
+};
+
+/// A closer look, which most parts of a table in many files do not need.
+struct Cells : Kinds {
+  Cells(Rows rows, std::size_t column);
   bool never_repeat() const { return distinct.size() == numbers + others; }
   /// NetworkX's `{...}`, without a weight.
   bool are_bare_attributes() const;
   /// How many distinct values the two have in common.
   std::size_t shared_with(const Cells& other) const;
 
-  std::size_t numbers = 0;
-  std::size_t others = 0;  // that are not empty
-  std::size_t words = 0;   // among those
+  std::size_t words = 0;  // among the others
   std::set<std::string_view> distinct;
 };
 

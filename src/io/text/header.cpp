@@ -18,7 +18,7 @@ class HeaderFinder {
       const auto asked = grid.asked.empty() ? key : numbered_column(grid.asked[key]);
       const Table* const first = request_.first_part;
       keys_.push_back(first != nullptr ? first->layout.keys[key] : asked.value_or(key));
-      numeric_ &= Cells(rows_, keys_.back()).are_numbers();
+      numeric_ &= Kinds(rows_, keys_.back()).are_numbers();
     }
   }
 
@@ -86,7 +86,7 @@ class HeaderFinder {
   Verdict judge_numbers(std::size_t index) const {
     std::size_t of_names = 0;
     for (const std::size_t key : keys_) {
-      const Cells below(rows_.subspan(index + 1), key);
+      const Kinds below(rows_.subspan(index + 1), key);
       if (rows_[index][key] != std::to_string(key) || (below.numbers > 0) == (below.others > 0))
         return kData;
       of_names += below.numbers == 0 ? 1 : 0;

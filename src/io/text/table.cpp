@@ -36,26 +36,28 @@ char separator_for(const Sample& sample, const TableRequest& request) {
 }
 
 /// Among names, `#ai,ann` may be a row or a header, so the rules must see it.
-Grid split_into_grid(Sample& sample, const TableRequest& request) {
+Grid split_into_grid(Sample& sample, char separator, const TableRequest& request) {
   const bool as_typed = request.ids == IdKind::kNamesAsTyped;
   if (as_typed && std::ranges::all_of(sample.lines, &SampleLine::comment)) {
     for (SampleLine& line : sample.lines) line.comment = line.text.substr(1).starts_with(' ');
+    separator = separator_for(sample, request);
   }
-  TableLayout layout{.separator = separator_for(sample, request)};
-  const std::vector<Row> rows = split_rows(sample, layout.separator);
+  TableLayout layout{.separator = separator};
+  std::vector<Row> rows = split_rows(sample, layout.separator);
   layout.width = usual_width(rows);
   const bool names = request.ids != IdKind::kNumbers || request.kind == TableKind::kSeedSets;
-  if (names && (!Cells(rows, 0).are_numbers() || (as_typed && layout.separator != kBlanks))) {
+  if (names && std::ranges::any_of(sample.lines, &SampleLine::comment) &&
+      (!Kinds(rows, 0).are_numbers() || (as_typed && layout.separator != kBlanks))) {
     for (SampleLine& line : sample.lines) {
       const std::string_view content = content_of(line.text);
       if (!line.comment || !could_be_row(content, layout)) continue;
       line.comment = request.kind == TableKind::kList && request.is_vertex &&
                      !request.is_vertex(split_row(line, content, layout.separator)[0]);
     }
+    rows = split_rows(sample, separator);
   }
-  Grid grid{request,          sample,
-            layout.separator, split_rows(sample, layout.separator),
-            layout.width,     split_columns_option(request.columns)};
+  Grid grid{request,         sample,       separator,
+            std::move(rows), layout.width, split_columns_option(request.columns)};
   const auto is_absent = [&](const std::string& entry) {
     return grid.rows.empty() || !column_headed(grid.rows[0], entry) || looks_numeric(entry);
   };
@@ -70,7 +72,7 @@ void decide_on_ids(const Grid& grid, TableLayout& layout) {
   std::size_t ids = 0;
   std::size_t with_decimals = 0;
   for (std::size_t key = 0; key < grid.key_count(); ++key) {
-    const Cells cells(grid.body, layout.keys[key]);
+    const Kinds cells(grid.body, layout.keys[key]);
     // A few words among numbers are mistakes, not names.
     names |= cells.others > cells.numbers;
     layout.numbers_as_names[key] = cells.others == 0 && asked != IdKind::kNamesAsTyped;
@@ -79,7 +81,7 @@ void decide_on_ids(const Grid& grid, TableLayout& layout) {
     with_decimals += count_cells(grid.body, layout.keys[key], [](std::string_view cell) {
       return cell.find_first_of(".,") != std::string_view::npos;
     });
-    for (const std::string_view cell : cells.distinct) layout.note_padding(cell);
+    for (const Row& row : grid.body) layout.note_padding(row[layout.keys[key]]);
   }
   names |= grid.key_count() == 2 && grid.body.size() > 1 && !layout.numbers_as_names[0] &&
            !layout.numbers_as_names[1] && std::ranges::none_of(grid.body, [&](const Row& row) {
@@ -142,7 +144,11 @@ Table inspect_table(StreamPtr& text, const TableRequest& request) {
   table.file = text->name();
   Sample sample = take_sample(*text, kMaxTableLineBytes);
   const char separator = separator_for(sample, request);
-  const bool has_quotes = separator != kBlanks && separator != kWholeLine && !request.typed;
+  const auto is_quoted = [](const SampleLine& line) {
+    return line.text.find('"') != std::string::npos;
+  };
+  const bool has_quotes = separator != kBlanks && separator != kWholeLine && !request.typed &&
+                          std::ranges::any_of(sample.lines, is_quoted);
   const auto join_lines = [&] {
     if (!std::exchange(table.rows_span_lines, true))
       text = join_quoted_lines(std::move(text), separator);
@@ -151,7 +157,7 @@ Table inspect_table(StreamPtr& text, const TableRequest& request) {
     join_lines();
     sample = take_sample(*text, kMaxTableLineBytes);
   }
-  Grid grid = split_into_grid(sample, request);
+  Grid grid = split_into_grid(sample, separator, request);
   TableLayout& layout = table.layout;
   layout.separator = grid.separator;
   layout.width = grid.width;
