@@ -57,6 +57,22 @@ void store(StoredArray<T>& array, std::uint64_t first, std::size_t total, ValueO
   }
 }
 
+/// Returns the sorted arcs that are left. Weights are summed in rising order.
+template <class A>
+std::span<A> merge_repeats(std::span<A> arcs) {
+  std::size_t kept = 0;
+  for (const A arc : arcs) {
+    if (kept == 0 || ends_of(arcs[kept - 1]) != ends_of(arc)) {
+      arcs[kept++] = arc;
+    } else if constexpr (std::is_same_v<A, WeightedArc>) {
+      std::uint64_t& sum = arcs[kept - 1].low;
+      sum =
+          std::bit_cast<std::uint64_t>(std::bit_cast<Weight>(sum) + std::bit_cast<Weight>(arc.low));
+    }
+  }
+  return arcs.first(kept);
+}
+
 }  // namespace
 
 std::uint64_t tail_bytes(const AdjacencyShape& shape) {
@@ -125,11 +141,7 @@ void AdjacencyBuilder<A>::sort_bucket(std::size_t bucket, SortedBucket& sorted) 
     }
   }
   sort_keys(sorted.arcs);
-  if (shape_.merge_repeats) {
-    const auto same_ends = [](const A& a, const A& b) { return ends_of(a) == ends_of(b); };
-    sorted.arcs = {sorted.arcs.begin(),
-                   std::unique(sorted.arcs.begin(), sorted.arcs.end(), same_ends)};
-  }
+  if (shape_.merge_repeats) sorted.arcs = merge_repeats(sorted.arcs);
   if (sorted.arcs.size() > UINT32_MAX) {
     throw bad_input("a few vertices have {} edges between them; the limit is {}",
                     sorted.arcs.size(), UINT32_MAX);

@@ -37,7 +37,7 @@ struct AdjacencyShape {
   std::uint64_t expected_edges = 0;  // a rough figure will do
   WeightWidth weights = WeightWidth::kNone;
   Residence residence = Residence::kMemory;
-  bool merge_repeats = false;
+  bool merge_repeats = false;  // and sum their weights
 };
 
 /// Of an Adjacency of this shape, and of building it. `hub_edges` are those of its longest rows.
