@@ -1,0 +1,162 @@
+// HDF5 converts the numbers of both formats to floats.
+#include "graphbsp/io/matrix_file.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "graphbsp/core/file.hpp"
+#include "graphbsp/io/npy_header.hpp"
+#include "src/io/hdf5_handle.hpp"
+
+namespace graphbsp {
+namespace {
+
+using hdf5::Check;
+using hdf5::Handle;
+
+Handle type_of(const NpyHeader& header, const std::string& file) {
+  const Check check(
+      bad_input("{} holds numbers of {} bytes: save them as float32", file, header.item_bytes));
+  const bool real = header.kind == 'f';
+  check(header.item_bytes > 8 || (real && header.item_bytes < 2) ? -1 : 0);
+  const hid_t real_type = header.item_bytes == 8 ? H5T_IEEE_F64LE : H5T_IEEE_F32LE;
+  const hid_t whole_type = header.kind == 'i' ? H5T_STD_I64LE : H5T_STD_U64LE;
+  Handle type = check.own(H5Tcopy(real ? real_type : whole_type));
+  if (real && header.item_bytes == 2) {  // IEEE's half precision, which HDF5 1.10 has no name for
+    check(H5Tset_fields(type, 15, 10, 5, 0, 10));
+    check(H5Tset_ebias(type, 15));
+  }
+  check(H5Tset_size(type, header.item_bytes));
+  check(H5Tset_order(type, header.big_endian ? H5T_ORDER_BE : H5T_ORDER_LE));
+  return type;
+}
+
+class NpyMatrix : public MatrixFile {
+ public:
+  NpyMatrix(File file, const NpyHeader& header)
+      : MatrixFile(file.name()),
+        file_(std::move(file)),
+        header_(header),
+        type_(type_of(header, name())) {
+    set_shape(header.shape);
+    if (file_.size() < header.data_offset + header.data_bytes) {
+      throw bad_input("{} is cut short", name());
+    }
+  }
+
+ private:
+  void convert(std::uint64_t first_row, std::uint64_t count, float* values) const override {
+    if (!header_.fortran_order) {
+      std::ranges::copy(items(first_row * columns(), count * columns()), values);
+      return;
+    }
+    for (std::uint64_t column = 0; column < columns(); ++column) {
+      const Buffer<float> run = items(column * rows() + first_row, count);
+      for (std::uint64_t row = 0; row < count; ++row) values[row * columns() + column] = run[row];
+    }
+  }
+
+  Buffer<float> items(std::uint64_t first, std::size_t count) const {
+    const std::size_t bytes = header_.item_bytes;
+    Buffer<float> values(count * std::max(bytes, sizeof(float)) / sizeof(float));
+    file_.read(header_.data_offset + first * bytes,
+               std::as_writable_bytes(values.span()).first(count * bytes));
+    const Check check(bad_input("cannot read the numbers in {}", name()));
+    check(H5Tconvert(type_, H5T_NATIVE_FLOAT, count, values.data(), nullptr, H5P_DEFAULT));
+    values.resize(count);
+    return values;
+  }
+
+  File file_;
+  NpyHeader header_;
+  Handle type_;
+};
+
+class Hdf5Matrix : public MatrixFile {
+ public:
+  Hdf5Matrix(const std::string& path, const std::string& dataset)
+      : MatrixFile(fmt::format("{}:{}", path, dataset)), dataset_(open_dataset(path, dataset)) {
+    const Check check = reading();
+    const Handle space = check.own(H5Dget_space(dataset_));
+    std::vector<hsize_t> sizes(check(H5Sget_simple_extent_ndims(space)));
+    check(H5Sget_simple_extent_dims(space, sizes.data(), nullptr));
+    set_shape(std::vector<std::uint64_t>(sizes.begin(), sizes.end()));
+    // h5py stores booleans as an enumeration.
+    const H5T_class_t kind = H5Tget_class(check.own(H5Dget_type(dataset_)));
+    if (kind != H5T_FLOAT && kind != H5T_INTEGER && kind != H5T_ENUM) {
+      throw bad_input("{} does not hold numbers", name());
+    }
+  }
+
+ private:
+  static Handle open_dataset(const std::string& path, const std::string& dataset) {
+    const Check check(bad_input("{} has no dataset '{}'", path, dataset));
+    const Handle file = check.own(H5Fopen(path.c_str(), H5F_ACC_RDONLY, hdf5::file_access()));
+    return check.own(H5Dopen2(file, dataset.c_str(), H5P_DEFAULT));
+  }
+  Check reading() const {
+    return Check(
+        bad_input("cannot read {}: it is damaged, or has a compression other than gzip", name()));
+  }
+
+  void convert(std::uint64_t first_row, std::uint64_t count, float* values) const override {
+    const Check check = reading();
+    const std::array<hsize_t, 2> start{first_row, 0};
+    const std::array<hsize_t, 2> sizes{count, columns()};
+    const Handle space = check.own(H5Dget_space(dataset_));
+    check(H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, sizes.data(), nullptr));
+    const Handle wanted =
+        check.own(H5Screate_simple(H5Sget_simple_extent_ndims(space), sizes.data(), nullptr));
+    check(H5Dread(dataset_, H5T_NATIVE_FLOAT, wanted, space, H5P_DEFAULT, values));
+  }
+
+  Handle dataset_;
+};
+
+}  // namespace
+
+std::unique_ptr<MatrixFile> MatrixFile::open(const std::string& path, const std::string& dataset) {
+  if (hdf5::is_hdf5(path)) {
+    const std::vector<std::string> names = hdf5::Reader(path).dataset_names();
+    if (dataset.empty() && names.size() != 1) {
+      throw bad_input("say which dataset is meant, as in {}:NAME; it has [{}]", path,
+                      fmt::join(names, ", "));
+    }
+    return std::make_unique<Hdf5Matrix>(path, dataset.empty() ? names[0] : dataset);
+  }
+  File file(path, File::Mode::kRead);
+  std::string head(std::min<std::uint64_t>(file.size(), NpyHeader::kMaxBytes), '\0');
+  file.read(0, std::as_writable_bytes(std::span(head)));
+  if (!is_npy(head)) {
+    throw bad_input("{} is neither a .npy nor an HDF5 file: write it with numpy.save", path);
+  }
+  if (!dataset.empty()) throw bad_input("{} is a .npy file, which has no datasets", path);
+  return std::make_unique<NpyMatrix>(std::move(file), read_npy_header(head, path));
+}
+
+void MatrixFile::set_shape(std::span<const std::uint64_t> shape) {
+  if (shape.empty() || shape.size() > 2 || shape.back() == 0) {
+    throw bad_input("{} has the shape ({}), where (vertices, columns) is needed", name_,
+                    fmt::join(shape, ", "));
+  }
+  rows_ = shape[0];
+  columns_ = shape.size() == 2 ? shape[1] : 1;
+}
+
+Buffer<float> MatrixFile::read(std::uint64_t first_row, std::uint64_t count) const {
+  Buffer<float> values(count * columns_);
+  if (count > 0) convert(first_row, count, values.data());
+  const float* const bad = std::ranges::find_if(values, [](float x) { return !std::isfinite(x); });
+  if (bad != values.end()) {
+    const std::uint64_t at = bad - values.begin();
+    throw bad_input("{} has {} at [{}, {}]: every value must be finite as a float32", name_, *bad,
+                    first_row + at / columns_, at % columns_);
+  }
+  return values;
+}
+
+}  // namespace graphbsp
