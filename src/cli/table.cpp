@@ -7,7 +7,12 @@
 namespace graphbsp {
 
 std::string printable(const std::string& text) {
-  const bool plain = std::ranges::none_of(text, [](unsigned char c) { return std::iscntrl(c); });
+  // In UTF-8, the controls U+0080 to U+009F begin with this byte. A terminal obeys those too.
+  const auto starts_wide_control = [](unsigned char first, unsigned char second) {
+    return first == 0xC2 && second >= 0x80 && second <= 0x9F;
+  };
+  const bool plain = std::ranges::none_of(text, [](unsigned char c) { return std::iscntrl(c); }) &&
+                     std::ranges::adjacent_find(text, starts_wide_control) == text.end();
   return plain ? text : fmt::format("{:?}", text);
 }
 

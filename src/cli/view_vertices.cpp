@@ -5,6 +5,7 @@
 
 #include "graphbsp/core/error.hpp"
 #include "src/cli/table.hpp"
+#include "src/cli/view_summaries.hpp"
 #include "src/cli/views.hpp"
 #include "src/run/console.hpp"
 
@@ -18,6 +19,9 @@ class VertexRows {
         ids_(result, "vertex"),
         columns_(result.list<std::string>("value_datasets")) {
     const std::vector<std::string> of_ids = result.list<std::string>("id_datasets");
+    // A row of several values is too long for a table's cell.
+    std::erase_if(columns_,
+                  [&](const auto& name) { return result.describe(name).shape.size() > 1; });
     for (const std::string& name : columns_) {
       series_.push_back({{result, name},
                          {result, name},
@@ -110,7 +114,30 @@ std::string largest_groups(const StoredResult& result, const std::string& column
   for (const std::uint64_t first : best.take()) {
     table.add({result.label(ids[first]), std::to_string(size_from(first))});
   }
-  return fmt::format("\n{} distinct; the largest:\n{}", format_count(groups), table.text());
+  const std::string modularity =
+      result.facts().contains("modularity")
+          ? fmt::format(", of modularity {:.4f}", result.number("modularity"))
+          : "";
+  return fmt::format("\n{} distinct{}; the largest:\n{}", format_count(groups), modularity,
+                     table.text());
+}
+
+struct Ranking {
+  std::vector<std::uint64_t> rows;
+  std::uint64_t counted;
+};
+
+/// The rows of the highest values, or of the nearest distances.
+Ranking rank_rows(const StoredResult& result, const std::string& column, std::uint64_t top) {
+  const bool distances = column == "distance";
+  Best best(top);
+  std::uint64_t counted = 0;
+  scan(result, column, [&](std::uint64_t row, double value) {
+    if (distances ? !is_reached(value) : std::isnan(value)) return;
+    best.offer(distances ? value : -value, row);
+    ++counted;
+  });
+  return {best.take(), counted};
 }
 
 }  // namespace
@@ -121,27 +148,29 @@ std::string view_vertices(const StoredResult& result, const Selection& selection
   for (const std::string& typed : selection.sources) {
     for (const std::uint64_t row : vertices.rows_of(typed)) rows.push_back(row);
   }
+  const std::vector<std::string> datasets = result.list<std::string>("value_datasets");
+  if (vertices.columns().empty() && !datasets.empty()) {
+    return rows.empty() ? view_matrix(result, datasets[0], selection.top)
+                        : view_matrix_rows(result, datasets[0], rows);
+  }
   if (!rows.empty() || vertices.columns().empty()) return fmt::format("\n{}", vertices.table(rows));
   const std::string& column = vertices.columns()[0];
   if (vertices.holds_ids(0)) return largest_groups(result, column, selection.top);
 
-  const bool distances = column == "distance";
-  constexpr std::uint64_t kScanRows = 1 << 20;
-  Best best(selection.top);
-  std::uint64_t reached = 0;
-  for (std::uint64_t row = 0; row < vertices.size();) {
-    for (const double value : result.read<double>(column, row, kScanRows)) {
-      if (distances ? is_reached(value) : !std::isnan(value)) {
-        best.offer(distances ? value : -value, row);
-        ++reached;
-      }
-      ++row;
-    }
-    if (row % kScanRows != 0) break;
+  if (column == "core") return view_cores(result, selection.top);
+
+  const auto [best, counted] = rank_rows(result, column, selection.top);
+  if (column == "distance") {
+    return fmt::format("\n{} reached; the nearest:\n{}", format_count(counted),
+                       vertices.table(best));
   }
-  return fmt::format("\n{}:\n{}",
-                     distances ? format_count(reached) + " reached; the nearest" : "the highest",
-                     vertices.table(best.take()));
+  if (column == "out_degree") {
+    return fmt::format("{}\nthe most out-edges:\n{}\nthe most in-edges:\n{}", view_degrees(result),
+                       vertices.table(best),
+                       vertices.table(rank_rows(result, "in_degree", selection.top).rows));
+  }
+  return fmt::format("{}\nthe highest:\n{}", result.has("triangles") ? view_triangles(result) : "",
+                     vertices.table(best));
 }
 
 std::string view_path(const StoredResult& result, const std::string& target) {
