@@ -175,17 +175,11 @@ class Examples : public VertexCommands {
   std::map<std::int64_t, std::set<std::int64_t>> neighbors_;
 };
 
-TEST_F(Examples, KCore) {
-  ByVertex cores;
-  for (std::size_t k = 0; !neighbors_.empty();) {
-    const auto least = neighbors_.extract(
-        std::ranges::min_element(neighbors_, {}, [](auto& row) { return row.second.size(); }));
-    cores[least.key()] = k = std::max(k, least.mapped().size());
-    for (const std::int64_t neighbor : least.mapped()) {
-      if (neighbor != least.key()) neighbors_.at(neighbor).erase(least.key());
-    }
-  }
-  expect_from("k_core", cores);
+TEST_F(Examples, WidestPath) {
+  const Outcome outcome =
+      folder_.run(launcher(3) + Words{built("examples/widest_path"), "--source", "1", "-o", "-"} +
+                  graph("1 2 3\n1 3 80\n3 2 50\n2 4 70\n3 4 0.5\n5 1 9\n"));
+  EXPECT_EQ(parse(outcome.out), (ByVertex{{1, INFINITY}, {2, 50}, {3, 80}, {4, 50}, {5, 0}}));
 }
 
 TEST_F(Examples, TwoHops) {
