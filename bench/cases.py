@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import h5py
+import numpy as np
 
 MEAN_VISITS = 1 / 0.15  # of a walk at the default restart chance
+FEATURE_COLUMNS = 64
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,16 @@ CASES = {
     "wcc": Case("wcc", lambda s: s.edges),
     "cdlp": Case("cdlp", lambda s: 20 * s.edges),
     "lcc": Case("lcc"),
+    "degree": Case("degree", lambda s: s.edges),
+    "scc": Case("scc", lambda s: 2 * s.edges),
+    "kcore": Case("kcore", lambda s: s.edges, "--undirected"),
+    "betweenness": Case("betweenness --samples 16", lambda s: 2 * 16 * s.edges),
+    "leiden": Case("leiden", graph_options="--undirected"),
+    "propagate": Case(
+        "propagate --features {features}",
+        lambda s: 10 * s.edges * FEATURE_COLUMNS / 16,  # floats in a cache line
+        "--undirected",
+    ),
 }
 
 ALL_GRAPHS = [
@@ -117,6 +129,13 @@ class Graph:
     def possible_sources(self, case: Case) -> int:
         with h5py.File(self._hubs(case)) as hubs:
             return len(hubs["vertex"])
+
+    def features(self, case: Case) -> Path:
+        path = self.folder / f"{self.name}.features.npy"
+        if not path.exists():
+            shape = (self.possible_sources(case), FEATURE_COLUMNS)
+            np.save(path, np.random.default_rng(0).standard_normal(shape, np.float32))
+        return path
 
     def _hubs(self, case: Case) -> Path:
         options = ["pagerank", "--iterations", "2", "--reverse", "--graph", str(self.edges(case))]

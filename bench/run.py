@@ -123,7 +123,9 @@ class Benchmark:
     def _job(self, graph: Graph, case: Case, form: str) -> list[str]:
         source = graph.source(case) if "{source}" in case.job else ""
         sources = self._sources(graph, case) if "{sources}" in case.job else 0
-        job = [word.format(source=source, sources=sources) for word in case.job.split()]
+        features = graph.features(case) if "{features}" in case.job else ""
+        values = {"source": source, "sources": sources, "features": features}
+        job = [word.format(**values) for word in case.job.split()]
         job += shlex.split(self.arguments.options)
         if form == "prepared":
             return [*job, "--graph", str(graph.prepared(case))]

@@ -3,7 +3,7 @@
 //
 // Each triangle is found once: its lowest-ranked vertex shows its short list of neighbours to their
 // owners, who look for the members of their own lists in it. Each corner is then credited with the
-// edges of the opposite side.
+// triangle, and with the directed edges of the opposite side.
 #include <bit>
 
 #include "graphbsp/vertex/program.hpp"
@@ -16,8 +16,19 @@ namespace {
 constexpr std::uint64_t kStepLinks = 1 << 18;
 constexpr std::size_t kListGrain = 256;
 
+/// What a vertex has among its neighbours.
+struct Closed {
+  std::uint64_t triangles = 0;
+  std::uint64_t edges = 0;  // one or two for each triangle, as the far side has directions
+
+  void add(const Link& far_side) {
+    ++triangles;
+    edges += far_side.count;
+  }
+};
+
 struct Credit {
-  std::uint64_t edges;
+  Closed closed;
   VertexNumber vertex;
 };
 
@@ -28,24 +39,24 @@ class TriangleFinder {
     const std::span<const Link> links = list.links();
     if (links.size() < 2) return;
     index(links);
-    credits_.assign(links.size(), 0);
-    std::uint64_t own_credit = 0;
+    credits_.assign(links.size(), {});
+    Closed own_credit;
     for (std::size_t second = 0; second < links.size(); ++second) {
       if (!graph.owns(links[second].vertex)) continue;
       for (const Link& far_side : candidates(ranked[graph.local(links[second].vertex)].links())) {
         std::uint32_t third = first_[cell(far_side.vertex)];
         while (third != 0 && links[third - 1].vertex != far_side.vertex) third = next_[third - 1];
         if (third-- == 0) continue;
-        own_credit += far_side.count;
-        credits_[second] += links[third].count;
-        credits_[third] += links[second].count;
+        own_credit.add(far_side);
+        credits_[second].add(links[third]);
+        credits_[third].add(links[second]);
       }
     }
     for (const Link& link : links) first_[cell(link.vertex)] = 0;
-    if (own_credit == 0) return;
+    if (own_credit.triangles == 0) return;
     credit({own_credit, list.vertex()});
     for (std::size_t i = 0; i < links.size(); ++i) {
-      if (credits_[i] > 0) credit({credits_[i], links[i].vertex});
+      if (credits_[i].triangles > 0) credit({credits_[i], links[i].vertex});
     }
   }
 
@@ -83,13 +94,21 @@ class TriangleFinder {
   Buffer<std::uint32_t> next_;
   std::uint64_t shift_ = 0;
   Buffer<Link> candidates_;
-  Buffer<std::uint64_t> credits_;
+  Buffer<Closed> credits_;
 };
 
-VertexArray<double> find_coefficients(Run& run) {
+struct Clustering {
+  VertexArray<double> coefficient;
+  VertexArray<std::uint64_t> triangles;
+};
+
+Clustering find_clustering(Run& run) {
   const Graph& graph = run.graph();
   RankedNeighbors ranked(graph);
   VertexArray<std::uint64_t> edges_around(graph, 0);
+  // In an undirected graph, every triangle brings two edges.
+  const bool directed = !graph.facts().undirected;
+  auto triangles = directed ? VertexArray<std::uint64_t>(graph, 0) : VertexArray<std::uint64_t>();
   VertexArray<bool> shown(graph, false);
   PerThread<TriangleFinder> finders;
   Outbox<Credit> credits(run.comm());
@@ -104,13 +123,23 @@ VertexArray<double> find_coefficients(Run& run) {
     }
   };
   const auto book = [&](int, std::span<const Credit> arrived) {
-    for (const Credit& credit : arrived) edges_around[graph.local(credit.vertex)] += credit.edges;
+    for (const auto& [closed, vertex] : arrived) {
+      edges_around[graph.local(vertex)] += closed.edges;
+      if (directed) triangles[graph.local(vertex)] += closed.triangles;
+    }
   };
 
   std::uint32_t next = 0;
   Buffer<Vertex> batch;
   State state;
-  run.loop(state.per_vertex(edges_around, shown), [&] {
+  state.per_vertex(edges_around, shown);
+  if (directed) {
+    state.per_vertex(triangles);
+    // Release 0.1 saved its first loop without the triangles. Such a checkpoint ends here, and the
+    // count starts afresh.
+    run.loop([] { return false; });
+  }
+  run.loop(state, [&] {
     batch.clear();
     for (std::uint64_t links = 0; next < graph.local_count() && links < kStepLinks; ++next) {
       if (std::exchange(shown[Vertex{next}], true)) continue;
@@ -125,31 +154,35 @@ VertexArray<double> find_coefficients(Run& run) {
     run.set_progress(next, graph.local_count());
     return exchange(run.comm(), credits, book, {.sum = {graph.local_count() - next}}).sum[0] > 0;
   });
-  return map_vertices(graph, [&](Vertex vertex) {
+  auto coefficient = map_vertices(graph, [&](Vertex vertex) {
     const double degree = ranked.degree(vertex);
     return degree < 2 ? 0 : edges_around[vertex] / (degree * (degree - 1));
   });
+  if (directed) return {std::move(coefficient), std::move(triangles)};
+  for_each_vertex(graph, [&](Vertex vertex) { edges_around[vertex] /= 2; });
+  return {std::move(coefficient), std::move(edges_around)};
 }
 
 class Lcc : public Job {
  public:
   JobInfo info() const override {
-    return {"lcc", "Local clustering coefficients", "--graph wiki-Vote.txt --output lcc.h5"};
+    return {"lcc", "Local clustering coefficients and triangles",
+            "--graph wiki-Vote.txt --output lcc.h5"};
   }
 
   Footprint footprint(const GraphShare& share) const override {
-    const std::uint64_t per_vertex = sizeof(std::uint64_t) + sizeof(bool) + sizeof(double);
+    const Footprint counts = VertexArray<std::uint64_t>::footprint(share);
+    const Footprint lists{.fixed_bytes = RankedNeighbors::bytes(share)};
     const LayoutBytes layout = neighbor_bytes(share, Direction::kBoth);
-    const std::uint64_t fixed = RankedNeighbors::bytes(share) + share.vertices * per_vertex;
-    return {.fixed_bytes = fixed,
-            .edge_bytes = layout.edges,
-            .output_bytes = result_bytes(share, 1),
-            .sort_bytes = layout.sorting_beyond(fixed)};
+    return Footprint{.edge_bytes = layout.edges, .sort_bytes = layout.sorting} + lists + counts +
+           (share.graph.undirected ? Footprint{} : counts) + VertexArray<bool>::footprint(share) +
+           VertexArray<double>::footprint(share) + result_footprint(share, 2);
   }
 
   void run(Run& run) override {
-    const VertexArray<double> coefficient = find_coefficients(run);
-    run.write({{"coefficient", coefficient}});
+    const Clustering found = find_clustering(run);
+    run.write(
+        {{"coefficient", found.coefficient}, Column("triangles", found.triangles).hdf5_only()});
   }
 };
 

@@ -2,7 +2,7 @@
 
 #include "graphbsp/core/error.hpp"
 
-// jobs/NAME.cpp defines make_NAME_job().
+// jobs/NAME.cpp, or jobs/NAME/job.cpp, defines make_NAME_job().
 #define JOB(name)                                  \
   extern std::unique_ptr<Job> make_##name##_job(); \
   jobs.push_back(make_##name##_job())
@@ -18,11 +18,17 @@ std::vector<std::unique_ptr<Job>> all_jobs() {
 
   // Vertex programs
   JOB(pagerank);
+  JOB(propagate);
+  JOB(betweenness);
   JOB(sssp);
   JOB(bfs);
   JOB(wcc);
+  JOB(scc);
+  JOB(leiden);
   JOB(cdlp);
   JOB(lcc);
+  JOB(kcore);
+  JOB(degree);
 
   // Graphs
   JOB(partition);

@@ -1,0 +1,144 @@
+#include "jobs/propagate/diffusion.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "graphbsp/core/vectors.hpp"
+#include "graphbsp/vertex/degrees.hpp"
+#include "graphbsp/vertex/program.hpp"
+
+namespace graphbsp::propagate {
+namespace {
+
+constexpr std::size_t kRowGrain = 512;
+constexpr std::size_t kEdgesAhead = 48;
+/// A hub's edges are summed in runs of this many, or rounding would grow with its degree.
+constexpr std::size_t kRunEdges = 1024;
+/// Of the largest total weight. Beyond it, a value times its factor may not fit a float.
+constexpr double kSmallestShare = 1e-20;
+
+void add_scaled(Lanes& sum, const Lanes& term, float factor) {
+  for (std::size_t lane = 0; lane < kBatchColumns; ++lane) sum[lane] += factor * term[lane];
+}
+
+Lanes scaled(Lanes values, float factor) {
+  for (float& value : values) value *= factor;
+  return values;
+}
+
+VertexArray<bool> lacks_loop(const Graph& graph) {
+  VertexArray<bool> lacks(graph);
+  const auto search = [&](const EdgeBlock& block, std::uint32_t row, std::uint32_t end) {
+    for (; row < end; ++row) {
+      lacks[Vertex{row}] =
+          !std::ranges::binary_search(block.neighbors_of(row), graph.first_number() + row);
+    }
+  };
+  for_each_row_range(graph.out_edges(), kVertexGrain, search);
+  return lacks;
+}
+
+}  // namespace
+
+Footprint Diffusion::footprint(const GraphShare& share, const Settings& settings) {
+  const Footprint totals =
+      settings.scaling == Scaling::kRow ? Footprint{} : in_weights_footprint(share);
+  return OutNeighbors::footprint(share) + temporary(totals) +
+         VertexArray<Factors>::footprint(share) + VertexArray<Lanes>::footprint(share) +
+         Ghosts::values_footprint(share, Direction::kIn, 2 * sizeof(Lanes));
+}
+
+Diffusion::Diffusion(const Graph& graph, const Settings& settings)
+    : graph_(graph), settings_(settings), targets_(OutNeighbors::of(graph)) {
+  find_factors();
+  features_ = VertexArray<Lanes>(graph);
+  current_.resize(targets_.ghosts().slot_count());
+  next_.resize(current_.size());
+}
+
+void Diffusion::find_factors() {
+  const Scaling scaling = settings_.scaling;
+  const auto added = settings_.self_loops ? lacks_loop(graph_) : VertexArray<bool>(graph_, false);
+  // Row scaling divides by no in-weight, and column scaling by no out-weight.
+  VertexArray<Weight> out = scaling == Scaling::kColumn ? VertexArray<Weight>(graph_, 0)  //
+                                                        : out_weight_totals(graph_);
+  VertexArray<Weight> in = scaling == Scaling::kRow ? VertexArray<Weight>(graph_, 0)  //
+                                                    : in_weight_totals(graph_);
+  Aggregate<Max<double>> totals;
+  for_each_vertex(graph_, [&](Vertex vertex) {
+    if (added[vertex]) ++out[vertex], ++in[vertex];
+    totals.add(std::max(out[vertex], in[vertex]));
+  });
+  const double largest = totals.take(graph_.comm());
+  if (graph_.facts().weighted() && largest > 0) weight_scale_ = 1 / largest;
+
+  const auto factor = [&](Weight total) -> double {
+    if (total == 0) return 0;
+    const double share = total * weight_scale_;
+    if (!std::isnormal(share) || share < kSmallestShare) {
+      throw bad_input("vertices' total weights run from {} to {}, too wide a range for float32",
+                      total, largest);
+    }
+    return 1 / (scaling == Scaling::kSymmetric ? std::sqrt(share) : share);
+  };
+  factors_ = map_vertices(graph_, [&](Vertex vertex) {
+    const double row = scaling == Scaling::kColumn ? 1 : factor(out[vertex]);
+    const double column = scaling == Scaling::kRow ? 1 : factor(in[vertex]);
+    return Factors{static_cast<float>((1 - settings_.restart) * row), static_cast<float>(column),
+                   static_cast<float>(added[vertex] ? weight_scale_ : 0)};
+  });
+}
+
+void Diffusion::start() {
+  Lanes* const shared = data();
+  for_each_vertex(graph_, [&](Vertex vertex) {
+    shared[raw(vertex)] = scaled(features_[vertex], factors_[vertex].column);
+  });
+}
+
+void Diffusion::hop_rows(const EdgeBlock& block, std::uint32_t first, std::uint32_t end,
+                         auto weight_of, bool is_last) {
+  const Lanes* const shared = current_.data();
+  const std::uint32_t* const targets = block.neighbors;
+  const std::size_t last_edge = std::max(1U, block.edge_count()) - 1;
+  const auto sum_edges = [&](std::size_t edge, std::size_t stop) {
+    Lanes sum{};
+    for (; edge < stop; ++edge) {
+      prefetch(shared + targets[std::min(edge + kEdgesAhead, last_edge)]);
+      add_scaled(sum, shared[targets[edge]], weight_of(edge));
+    }
+    return sum;
+  };
+  const auto restart = static_cast<float>(settings_.restart);
+  for (std::uint32_t row = first; row < end; ++row) {
+    const std::uint32_t slot = targets_.ghosts().slot(Vertex{row});
+    const Factors factors = factors_[Vertex{row}];
+    Lanes sum{};
+    if (factors.loop != 0) add_scaled(sum, shared[slot], factors.loop);
+    for (std::size_t edge = block.begin(row), stop = block.end(row); edge < stop;
+         edge += kRunEdges) {
+      add_scaled(sum, sum_edges(edge, std::min(edge + kRunEdges, stop)), 1);
+    }
+    Lanes value = scaled(sum, factors.row);
+    add_scaled(value, features_[Vertex{row}], restart);
+    next_[slot] = scaled(value, is_last ? 1 : factors.column);
+  }
+}
+
+void Diffusion::hop(bool is_last) {
+  targets_.ghosts().fetch<Lanes>([own = data()](Vertex vertex) { return own[raw(vertex)]; },
+                                 [&](std::uint32_t slot, std::span<const Lanes> values) {
+                                   std::ranges::copy(values, &current_[slot]);
+                                 });
+  next_.resize(current_.size());
+  for_each_row_range(targets_.rows(), kRowGrain, [&](const EdgeBlock& block, auto first, auto end) {
+    const auto hop_with = [&](auto weight_of) {
+      with_wide_vectors([&] { hop_rows(block, first, end, weight_of, is_last); });
+    };
+    if (!graph_.facts().weighted()) return hop_with([](std::size_t) { return 1.0F; });
+    hop_with([&](std::size_t edge) -> float { return block.weight(edge) * weight_scale_; });
+  });
+  current_.swap(next_);
+}
+
+}  // namespace graphbsp::propagate
