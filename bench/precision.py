@@ -17,8 +17,9 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pandas as pd
-from promise import Floats, Ids, Outcome, exact_scores, judge_row
 from scipy import sparse
+
+from promise import Floats, Ids, Outcome, exact_scores, judge_row
 
 RESTARTS = [0.01, 0.05, 0.15, 0.15, 0.5, 0.8, 0.99]
 TOPS = [1, 3, 10, 20, 32, 100, 100, 500, 5000]
@@ -154,7 +155,7 @@ def run_grid(arguments: argparse.Namespace, folder: Path) -> Iterator[tuple[str,
     for spec in arguments.graphs:
         graph = Graph(spec, arguments.program, folder)
         rng = random.Random(f"{arguments.seed} {Path(spec).name}")
-        solves = rng.sample(list(itertools.product(RESTARTS, STARTS)), arguments.solves)
+        solves = rng.sample(list(itertools.product(arguments.restarts, STARTS)), arguments.solves)
         for restart, kind in solves:
             file = folder / "starts.txt"
             starts, option = draw_starts(graph, kind, arguments.rows, rng.getrandbits(32), file)
@@ -179,6 +180,7 @@ def main() -> int:
     parser.add_argument("--solves", type=int, default=4, help="restarts and starts for each graph")
     parser.add_argument("--cases", type=int, default=6, help="settings for each of those")
     parser.add_argument("--rows", type=int, default=100)
+    parser.add_argument("--restarts", nargs="+", type=float, default=RESTARTS)
     parser.add_argument("--methods", nargs="+", default=["auto", "auto", "walks", "push"])
     passed = failed = 0
     with tempfile.TemporaryDirectory() as folder:

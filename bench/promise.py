@@ -21,7 +21,7 @@ def exact_scores(edges: sparse.csr_matrix, starts: Floats, restart: float) -> Fl
     step = (sparse.diags(onward) @ edges).T.tocsr()
     if edges.nnz < 5 * edges.shape[0]:  # chains and roads mix slowly, but factorise well
         visits = splu((sparse.identity(edges.shape[0]) - step).tocsc()).solve(starts)
-        return np.maximum(visits / visits.sum(axis=0), 0)
+        return np.asarray(np.maximum(visits / visits.sum(axis=0), 0))
     scores, passes = starts, 0
     while True:
         moved = step @ scores

@@ -166,7 +166,7 @@ class Result:
         if "set_names" in self.file:
             return [int(i) for i in (self.file["set_names"][:] == name).nonzero()[0]]
         if "names" not in self.file:
-            return [int(source)] if name.isdigit() else []
+            return [int(name)] if name.isdigit() else []
         names = self.file["names"]
         bounds = (0, self._first_of_side_1, len(names))
         sides = (0, 1) if side is None else (side,)

@@ -11,13 +11,29 @@ namespace graphbsp {
 
 using namespace ppr;
 
+namespace {
+
+Ladder make_ladder(Context& context, const Factors& factors) {
+  const Graph& graph = context.graph;
+  GraphTraits traits{factors.eligible(), graph.names() != nullptr && graph.names()->bipartite()};
+  const Ladder ladder(context.options, graph.facts(), traits);
+  // Where attempts are cheap, looking for components could take longer than a whole run.
+  constexpr double kDearAttempt = 1e6;  // nanoseconds
+  const Effort& first = ladder.first();
+  if (first.final || first.method == PprMethod::kExact || ladder.cost(first) < kDearAttempt) {
+    return ladder;
+  }
+  traits.component_edges = Reach(context.layouts).typical_component();
+  return {context.options, graph.facts(), traits};
+}
+
+}  // namespace
+
 struct PprEngine::Parts {
   Parts(Run& run, const PprOptions& options)
       : context(run, options.settled()),
         ranking(context),
-        ladder(context.options, context.graph.facts(),
-               context.graph.names() != nullptr && context.graph.names()->bipartite(),
-               ranking.factors.eligible()) {
+        ladder(make_ladder(context, ranking.factors)) {
     const PprMethod method = ladder.first().method;
     if (method == PprMethod::kExact) {
       solved.emplace(ranking);

@@ -11,8 +11,8 @@ using namespace ppr;
 Footprint PprEngine::footprint(const GraphShare& share, const PprOptions& unsettled,
                                std::uint64_t rows) {
   const PprOptions options = unsettled.settled();
-  // A bipartite graph would only send more sources to the solver, which is planned for anyway.
-  const Ladder ladder(options, share.graph, false, share.graph.vertices);
+  // The graph's traits would only send more sources to the solver, which is planned for anyway.
+  const Ladder ladder(options, share.graph, {});
   const Effort& first = ladder.first();
   const bool solves_first = first.method == PprMethod::kExact;
   const bool refines = first.method == PprMethod::kWalks && options.refine;
@@ -38,6 +38,10 @@ Footprint PprEngine::footprint(const GraphShare& share, const PprOptions& unsett
     attempts.parked_bytes = on_disk.usual_bytes(first, rows > 0 ? rows : on_disk.most_rows());
   }
   if (first.final) return total + attempts;
+  // Walks cannot tell the leaves of a huge hub apart, so there the solver is the usual case.
+  constexpr std::uint64_t kHugeHubShare = 8;
+  const bool solves_often = kHugeHubShare * share.hub_edges >= share.graph.edges;
+  if (solves_often) attempts = solver;
   // Larger attempts and the solver's scores take turns with the first attempts.
   const std::uint64_t largest = static_cast<std::uint64_t>(
       in_memory.attempt_bytes(ladder.largest()) + in_memory.workspace_bytes(ladder.largest()));
@@ -45,7 +49,10 @@ Footprint PprEngine::footprint(const GraphShare& share, const PprOptions& unsett
       std::max(largest, solver.fixed_bytes + solver.temporary_bytes + solver.reserve_bytes);
   attempts.reserve_bytes =
       std::max(attempts.reserve_bytes, most - std::min(most, attempts.fixed_bytes));
-  return total + attempts + (has_in_edges ? Footprint{} : in_reserve(in_edges));
+  return total + attempts +
+         (has_in_edges   ? Footprint{}
+          : solves_often ? in_edges
+                         : in_reserve(in_edges));
 }
 
 }  // namespace graphbsp

@@ -27,6 +27,8 @@ const std::vector<std::string> kJobs{
     "lcc",
     "pagerank --iterations 1",
     "partition",
+    "ppr --source 0",
+    "recommend --source 0",
     "sssp --source 0",
     "walk --length 3 --q 10",
     "wcc",

@@ -96,7 +96,7 @@ TEST(Promise, ATopOfOneMustBeNearlyCertain) {
 constexpr GraphFacts kLarge{.vertices = 10'000'000, .edges = 200'000'000};
 
 Ladder ladder_for(const PprOptions& options, const GraphFacts& graph = kLarge) {
-  return {options.settled(), graph, false, graph.vertices};
+  return {options.settled(), graph, {}};
 }
 
 TEST(Ladder, StartsWithTheCheaperMethod) {

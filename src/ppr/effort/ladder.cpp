@@ -27,7 +27,7 @@ constexpr double kUsualHops = 14000;
 constexpr double kFewestWalks = 200;
 constexpr std::uint64_t kFewestCandidates = 200;
 /// An attempt that only just suffices on average would fail half of the time.
-constexpr double kJumpMargin = 1.3;
+constexpr double kJumpMargin = 1.2;
 constexpr double kSmallestJump = 2;
 
 double to_the_five_quarters(double x) { return x * std::sqrt(std::sqrt(x)); }
@@ -46,20 +46,25 @@ double solver_passes(const PprOptions& options, const GraphFacts& graph, bool bi
   return bipartite ? passes / 2 : passes;
 }
 
-double pass_cost(const GraphFacts& graph) {
+double pass_cost(const GraphFacts& graph, const GraphTraits& traits) {
   const double uncached = std::min(1.0, graph.vertices / kUncachedVertices);
-  return (kCachedEdgeCost + uncached * (kUncachedEdgeCost - kCachedEdgeCost)) * graph.edges +
-         kSolverVertexCost * graph.vertices;
+  const double whole =
+      (kCachedEdgeCost + uncached * (kUncachedEdgeCost - kCachedEdgeCost)) * graph.edges +
+      kSolverVertexCost * graph.vertices;
+  // Not all sources of a batch share their component.
+  constexpr double kComponentsABatch = 2;
+  const double reached =
+      kComponentsABatch * traits.component_edges.value_or(graph.edges) / (graph.edges + 1);
+  return whole * std::clamp(reached, 1.0 / 64, 1.0);
 }
 
 }  // namespace
 
-Ladder::Ladder(const PprOptions& options, const GraphFacts& graph, bool bipartite,
-               std::uint64_t eligible)
+Ladder::Ladder(const PprOptions& options, const GraphFacts& graph, const GraphTraits& traits)
     : options_(options),
       graph_(graph),
-      top_(std::clamp<std::uint64_t>(eligible, 1, options.top)),
-      solver_cost_(solver_passes(options, graph, bipartite) * pass_cost(graph)) {
+      top_(std::clamp<std::uint64_t>(std::min(traits.eligible, graph.vertices), 1, options.top)),
+      solver_cost_(solver_passes(options, graph, traits.bipartite) * pass_cost(graph, traits)) {
   first_ = options.fixed_effort() ? fixed() : opening();
   // An attempt's visits must fit in memory. This many take about what the solver does.
   constexpr double kMostJump = 64;
@@ -96,11 +101,14 @@ Effort Ladder::fixed() const {
 // An estimate's relative error at the cut goes with the root of K over the hops. The ties that the
 // promise allows make the hops grow more slowly than the square of the precision asked.
 Effort Ladder::opening() const {
-  constexpr double kSmallestTop = 30;  // a smaller one has no room for a wrong entry
-  const double strictness = 0.05 / (1 - options_.precision);
-  const double hops = kUsualHops * to_the_five_quarters(strictness) *
-                      std::max<double>(std::min(options_.top, graph_.vertices), kSmallestTop) / 100;
+  constexpr double kSmallestTop = 50;  // a smaller one has no room for a wrong entry
   const double restart = options_.restart;
+  const double strictness = std::max(0.05 / (1 - options_.precision), 0.6);
+  // Longer walks spend more of their hops far from the top.
+  const double length = std::max(0.15 / restart, 1.0);
+  const double hops = kUsualHops * to_the_five_quarters(strictness) * length /
+                      std::sqrt(std::sqrt(length)) *
+                      std::max<double>(std::min(options_.top, graph_.vertices), kSmallestTop) / 100;
   Effort effort{.method = options_.method, .candidates = usual_candidates()};
   // A first attempt that is a fair part of solving would only add to it.
   effort.hops = std::min(hops, std::max(kUsualHops, solver_cost_ / kHopCost / 2));
@@ -141,8 +149,10 @@ Effort Ladder::next(const Shortfall& shortfall) const {
   const bool walks = effort.method == PprMethod::kWalks;
   // Errors fall only with the root of the effort, but ties and a better choice of candidates help.
   // The power of 1.25 is fitted: a jump that falls short costs less than one that overshoots.
-  const double needed =
-      std::max(kSmallestJump, kJumpMargin * to_the_five_quarters(shortfall.excess));
+  double needed = std::max(kSmallestJump, kJumpMargin * to_the_five_quarters(shortfall.excess));
+  // Each attempt pays for refining afresh. Where that is most of its cost, falling short is dear.
+  const double refining = kRefinedEdgeCost * shortfall.refined_edges;
+  needed *= 1 + 1.5 * refining / (refining + kHopCost * shortfall.scaling_hops * needed + 1);
   const double hops = shortfall.fixed_hops + shortfall.scaling_hops;
   const double affordable = (most_hops_ - shortfall.fixed_hops) / (shortfall.scaling_hops + 1);
   const double jump = std::min(needed, affordable);
@@ -152,12 +162,16 @@ Effort Ladder::next(const Shortfall& shortfall) const {
   const double expected_hops =
       shortfall.fixed_hops + shortfall.scaling_hops * (local ? std::sqrt(needed) : needed);
   const double more_candidates = std::min(std::sqrt(std::sqrt(jump)), 2.0);
-  const double expected_cost = kHopCost * std::max(expected_hops, hops) +
-                               kRefinedEdgeCost * shortfall.refined_edges * more_candidates;
+  const double expected_cost =
+      kHopCost * std::max(expected_hops, hops) + refining * more_candidates;
   constexpr double kSmallestEpsilon = 1e-13;  // about the unit in which masses are summed
   const bool exhausted =
       walks ? effort.walks == PprOptions::kMaxWalks : effort.epsilon == kSmallestEpsilon;
-  if (exhausted || jump < kSmallestJump || expected_cost > solver_cost_) return solver(top_);
+  // The solver is sure to succeed, and another attempt is not.
+  constexpr double kWorthRisking = 0.8;
+  if (exhausted || jump < kSmallestJump || expected_cost > kWorthRisking * solver_cost_) {
+    return solver(top_);
+  }
 
   if (walks) {
     effort.walks =

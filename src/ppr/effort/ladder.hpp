@@ -11,11 +11,18 @@
 
 namespace graphbsp::ppr {
 
+/// What is known of a graph once it is loaded. The defaults make the solver look dearest.
+struct GraphTraits {
+  std::uint64_t eligible = kMaxVertices;  // the vertices that may be ranked
+  bool bipartite = false;
+  /// Where the graph falls into many parts, about how many edges one has.
+  std::optional<std::uint64_t> component_edges{};
+};
+
 class Ladder {
  public:
-  /// `options` are settled. `eligible` counts the vertices that may be ranked.
-  Ladder(const PprOptions& options, const GraphFacts& graph, bool bipartite,
-         std::uint64_t eligible);
+  /// `options` are settled.
+  Ladder(const PprOptions& options, const GraphFacts& graph, const GraphTraits& traits);
 
   const Effort& first() const { return first_; }
   Effort next(const Shortfall& shortfall) const;

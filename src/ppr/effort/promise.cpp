@@ -16,9 +16,9 @@ constexpr double kRowSlack = 0.15;
 /// Errors do go together so, as for the many leaves of one hub.
 constexpr float kUnluckyErrors = 1.5;
 /// The promise bounds the scores' mean error, and a row aims this far below it.
-constexpr double kErrorMargin = 1.1;
+constexpr double kErrorMargin = 1.03;
 /// Both of two vertices that change places are off, and each can use only a part of the tie.
-constexpr double kTiePerVertex = 0.5;
+constexpr double kTiePerVertex = 0.7;
 
 /// A row's evidence, as it would be with errors that are `excess` times smaller.
 class Outlook {

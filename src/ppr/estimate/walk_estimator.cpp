@@ -11,10 +11,6 @@ namespace {
 
 static_assert(2 * kMaxCohort == 1U << (32 - Walker::kStateBits));
 
-/// Visits repeat often enough for a whole tally to pay unless there are this many times more
-/// vertices.
-constexpr std::size_t kDenseVisits = 4;
-
 class WalkEstimator final : public Estimator {
  public:
   using Estimator::Estimator;
@@ -124,7 +120,8 @@ class WalkEstimator final : public Estimator {
     VisitLog& log = attempt.visits;
     const std::span<const Visit> visits = log.view(space.visits);
     std::optional<VisitSum> filtered;
-    if (visits.size() < context_.graph.local_count() / kDenseVisits) {
+    // With more visits than this, they repeat often enough for a whole tally to pay.
+    if (visits.size() < context_.graph.local_count() / 2) {
       const auto expected = attempt.effort.start_mass() / context_.options.restart;
       filtered = space.counting_filter.tally_the_most_visited(
           visits, needed, static_cast<Mass>(expected), space.tally);

@@ -1,12 +1,15 @@
 // A vertex that a rank puts forward for a source's top K.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 
 #include "graphbsp/core/buffer.hpp"
 #include "graphbsp/core/ids.hpp"
 #include "graphbsp/core/sort.hpp"
+#include "graphbsp/graph/graph.hpp"
+#include "src/ppr/records.hpp"
 
 namespace graphbsp::ppr {
 
@@ -23,6 +26,17 @@ struct Candidate {
 /// By falling score, then by rising id.
 inline bool better(const Candidate& a, const Candidate& b) {
   return a.score != b.score ? a.score > b.score : a.id < b.id;
+}
+
+/// Keeps the `count` of this rank's visits that would be the better candidates, in no order. Ties
+/// can be as many as the vertices, and this keeps them from taking memory.
+void keep_best(Buffer<Visit>& visits, std::size_t count, const Graph& graph, auto score_of) {
+  if (visits.size() <= count) return;
+  const auto id_of = [&](const Visit& visit) { return graph.id(graph.local(visit.vertex)); };
+  std::ranges::nth_element(visits, visits.begin() + count, [&](const Visit& a, const Visit& b) {
+    return score_of(a) != score_of(b) ? score_of(a) > score_of(b) : id_of(a) < id_of(b);
+  });
+  visits.resize(count);
 }
 
 /// Puts candidates in the order of `better`. It keeps its buffers from one call to the next.

@@ -19,6 +19,10 @@ class Factors {
 
   bool all_one() const { return by_slot_.empty(); }
   float operator[](Vertex vertex) const { return all_one() ? 1 : by_slot_[raw(vertex)]; }
+  /// The same, but 0 where `mass` is under the least score, as a share of `whole`.
+  float of(Vertex vertex, float mass, double whole) const {
+    return (*this)[vertex] * static_cast<float>(mass >= least_score_ * whole);
+  }
   void prefetch(Vertex vertex) const { graphbsp::prefetch(by_slot_.data() + raw(vertex)); }
 
   /// Over all ranks: the vertices whose factor is not 0, and the largest of one with in-edges.

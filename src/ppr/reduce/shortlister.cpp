@@ -40,12 +40,12 @@ void keep_at_least(std::uint32_t threshold, std::span<const Visit> visits, Buffe
 std::span<const Visit> Shortlister::scale(std::span<const Visit> visits, const Effort& effort,
                                           Space& space) const {
   if (factors_.all_one()) return visits;
-  const auto least_mass = static_cast<float>(factors_.least_score() * effort.start_mass());
+  const double whole = effort.start_mass();
   space.scaled.resize(visits.size());
   const auto fetch = [&](std::size_t i) { factors_.prefetch(graph_.local(visits[i].vertex)); };
   with_prefetch(visits.size(), fetch, [&](std::size_t i) {
     const auto [vertex, mass, deviation] = visits[i];
-    const float factor = factors_[graph_.local(vertex)] * static_cast<float>(mass >= least_mass);
+    const float factor = factors_.of(graph_.local(vertex), mass, whole);
     space.scaled[i] = {vertex, mass * factor, deviation * factor};
   });
   return space.scaled;
@@ -66,7 +66,9 @@ void Shortlister::find_leaders(std::span<const Visit> visits, std::size_t needed
 void Shortlister::pick(std::span<const Visit> visits, std::span<const VertexNumber> excluded,
                        const Effort& effort, const Refiner* refiner, Buffer<Candidate>& best) {
   Space& space = spaces_.mine();
-  find_leaders(scale(visits, effort, space), effort.candidates + excluded.size(), space);
+  const std::size_t needed = effort.candidates + excluded.size();
+  find_leaders(scale(visits, effort, space), needed, space);
+  if (space.leaders.size() > 2 * needed) keep_best(space.leaders, needed, graph_, key_of);
   for (const Visit& leader : space.leaders) {
     const Vertex slot = graph_.local(leader.vertex);
     prefetch(&graph_.ids().low[raw(slot)]);

@@ -10,10 +10,10 @@ constexpr std::uint32_t kAbsent = TargetIndex::kAbsent;
 constexpr std::uint32_t kLineEdges = kCacheLine / sizeof(std::uint32_t);
 constexpr std::size_t kLinesAhead = 64;
 /// From so many hits for each tallied vertex, a table by slot is quicker than the tally's hashing.
-constexpr std::size_t kHitsPerEntry = 4;
+constexpr std::size_t kHitsPerEntry = 2;
 /// Candidates are taken in chunks of about this many in-edges, which bounds the memory for hits.
 constexpr std::size_t kChunkEdges = 1 << 16;
-constexpr std::uint16_t kNoEntry = UINT16_MAX;
+constexpr std::uint32_t kNoEntry = UINT32_MAX;
 
 }  // namespace
 
@@ -148,7 +148,7 @@ void Refiner::tally_senders(std::span<const Visit> visits, bool all_hits_known, 
 }
 
 bool Refiner::fill_table(const VertexTable& senders, Space& space) const {
-  if (tables_.bytes() == 0 || senders.size() >= kNoEntry) return false;
+  if (tables_.bytes() == 0) return false;
   if (space.entry_by_slot.empty())
     space.entry_by_slot.assign(context_.graph.local_count(), kNoEntry);
   for (std::uint32_t entry = 0; entry < senders.size(); ++entry) {
@@ -196,7 +196,6 @@ std::span<const VisitSum> Refiner::sum_inflows(VisitLog& log,
     weighted ? add_up_hits<true>(space, entry_of) : add_up_hits<false>(space, entry_of);
   };
   const VertexTable& senders = shared.tally.vertices();
-  std::size_t hits_so_far = 0;
   bool by_slot = false;
   space.inflows.clear();
   for (std::span<const std::uint32_t> rest = space.rows; !rest.empty();) {
@@ -206,9 +205,9 @@ std::span<const VisitSum> Refiner::sum_inflows(VisitLog& log,
     weighted ? find_hits<true>(chunk, visited, shared.edges.edges, space)
              : find_hits<false>(chunk, visited, shared.edges.edges, space);
     if (first) tally_senders(visits, rest.empty(), shared.tally, space);
-    hits_so_far += space.hits.size();
-    by_slot =
-        by_slot || (hits_so_far >= kHitsPerEntry * senders.size() && fill_table(senders, space));
+    // The chunks to come are likely to have as many.
+    const std::size_t hits = space.hits.size() * (1 + rest.size() / chunk.size());
+    by_slot = by_slot || (hits >= kHitsPerEntry * senders.size() && fill_table(senders, space));
     if (by_slot) {
       add_up([table = space.entry_by_slot.data(), hits = space.hits.data(), absent = senders.size(),
               first_number = context_.graph.first_number()](std::size_t hit) {

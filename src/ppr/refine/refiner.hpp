@@ -48,7 +48,7 @@ class Refiner {
     Buffer<VisitSum> flows;         // by entry: along each edge, where there are no weights
     Buffer<WeightedFlow> weighted_flows;
     Buffer<VisitSum> inflows;             // by candidate
-    Buffer<std::uint16_t> entry_by_slot;  // made once a source has many hits
+    Buffer<std::uint32_t> entry_by_slot;  // made once a source has many hits
   };
 
   std::span<const std::uint32_t> next_chunk(std::span<const std::uint32_t> rows) const;

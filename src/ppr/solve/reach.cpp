@@ -37,4 +37,20 @@ void Reach::widen() {
   for (std::uint32_t slot = count / 64 * 64; slot < count; ++slot) reached_.set(slot);
 }
 
+std::optional<std::uint64_t> Reach::typical_component() {
+  constexpr std::uint64_t kProbes = 8;
+  constexpr int kMostSteps = 32;  // a long search would cost too many supersteps
+  std::uint64_t edges = 0;
+  for (std::uint64_t probe = 0; probe < kProbes; ++probe) {
+    // Numbers are in the order of a hash, so these are spread at random.
+    const Seed seed{static_cast<VertexNumber>(probe * graph_.facts().vertices / kProbes), 1};
+    const std::span<const Seed> seeds(&seed, 1);
+    start({&seeds, 1});
+    for (int step = 0; step < kMostSteps && !complete_; ++step) widen();
+    if (has_all_ || !complete_) return std::nullopt;
+    edges += edges_;
+  }
+  return edges / kProbes;
+}
+
 }  // namespace graphbsp::ppr

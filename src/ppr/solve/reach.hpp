@@ -21,6 +21,8 @@ class Reach {
   void start(std::span<const std::span<const Seed>> batch);
   /// Adds the out-neighbours, or all vertices once that saves little.
   void widen();
+  /// The mean edges that a few fixed vertices can reach, unless one reaches a good part of all.
+  std::optional<std::uint64_t> typical_component();
   bool has_all() const { return has_all_; }
   const Bitset& vertices() const { return reached_; }
 

@@ -8,6 +8,7 @@
 #include <bit>
 #include <cmath>
 
+#include "src/ppr/reduce/candidate.hpp"
 #include "src/ppr/solve/iteration.hpp"
 
 namespace graphbsp::ppr {
@@ -59,13 +60,9 @@ class Readout {
   /// mass on the move, which may yet turn up anywhere.
   static constexpr Real kDrift = 0.25;
 
-  struct Found {
-    std::uint32_t lane;
-    Vertex vertex;
-  };
   struct Space {
     Buffer<Scores> bins;
-    Buffer<Found> found;
+    std::array<Buffer<Visit>, kWidth> found;
   };
 
   /// Calls `scan(space, for_each_vertex)` on many threads, for ranges of the reached vertices.
@@ -114,6 +111,23 @@ class Readout {
     return bin_scores_[needed - 1] * kRoundingMargin;
   }
 
+  Visit visit_of(std::size_t lane, Vertex vertex) const {
+    const double change = iteration_.newest(vertex)[lane] - iteration_.earlier(vertex)[lane];
+    const double error = change * iteration_.unit(vertex) / totals_[lane] * error_per_change_[lane];
+    return {setting_.graph.number(vertex), static_cast<float>(score(lane, vertex) * kWholeMass),
+            static_cast<float>(error * kWholeMass)};
+  }
+
+  [[gnu::noinline]] void add_found(const Factors& factors, std::size_t lane, Vertex vertex,
+                                   std::size_t needed, Buffer<Visit>& found) const {
+    constexpr std::size_t kWorthThinning = 1024;
+    found.push_back(visit_of(lane, vertex));
+    if (found.size() < 2 * needed + kWorthThinning) return;
+    keep_best(found, needed, setting_.graph, [&](const Visit& visit) {
+      return visit.mass * factors.of(setting_.graph.local(visit.vertex), visit.mass, kWholeMass);
+    });
+  }
+
   void collect(const Factors& factors, const Scores& thresholds, std::span<Reading> readings) {
     scan_reached([&](Space& space, auto for_each_vertex) {
       for_each_vertex([&](Vertex vertex) {
@@ -122,22 +136,18 @@ class Readout {
         const auto unit = static_cast<Real>(iteration_.unit(vertex));
         std::uint32_t passing = (iteration_.newest(vertex) * unit * factor).above(thresholds);
         for (; passing != 0; passing &= passing - 1) {
-          space.found.push_back({static_cast<std::uint32_t>(std::countr_zero(passing)), vertex});
+          const int lane = std::countr_zero(passing);
+          add_found(factors, lane, vertex, readings[lane].needed, space.found[lane]);
         }
       });
     });
-    for (Reading& reading : readings) reading.visits.clear();
-    spaces_.for_each([&](Space& space) {
-      for (const auto [lane, vertex] : space.found) {
-        const double change = iteration_.newest(vertex)[lane] - iteration_.earlier(vertex)[lane];
-        const double error =
-            change * iteration_.unit(vertex) / totals_[lane] * error_per_change_[lane];
-        readings[lane].visits.push_back({setting_.graph.number(vertex),
-                                         static_cast<float>(score(lane, vertex) * kWholeMass),
-                                         static_cast<float>(error * kWholeMass)});
-      }
-      space.found.clear();
-    });
+    for (std::size_t lane = 0; lane < readings.size(); ++lane) {
+      readings[lane].visits.clear();
+      spaces_.for_each([&](Space& space) {
+        readings[lane].visits.append(space.found[lane]);
+        space.found[lane].clear();
+      });
+    }
   }
 
   const SolverSetting& setting_;

@@ -24,9 +24,9 @@ std::uint64_t further_passes(const Convergence& lane, double excess) {
 
 std::uint64_t batch_bytes(std::size_t width, bool floats, std::uint64_t slots,
                           std::uint64_t vertices, std::uint64_t top) {
-  // A vertex that is read is listed, becomes a visit, and then a candidate here and on the owner.
+  // A vertex that is read is a thread's visit, the lane's, and a candidate here and on the owner.
   const std::uint64_t read_bytes =
-      std::min(2 * top, vertices) * (8 + sizeof(Visit) + 2 * sizeof(Candidate));
+      std::min(2 * top, vertices) * (2 * sizeof(Visit) + 2 * sizeof(Candidate));
   // Threads hold a few more copies, while they shortlist and sort.
   return slots * Solver::bytes_a_slot(width, floats) +
          read_bytes * (width + std::min<std::size_t>(width, thread_count()));

@@ -23,6 +23,9 @@ void Tally::add(std::span<const Visit> visits, std::uint32_t* entries) {
     const std::size_t added = vertices_.size() - sums_.size();
     std::fill_n(sums_.extend(added), added, VisitSum{});
     VisitSum* const sums = sums_.data();
+    for (std::size_t i = 0; vertices_.beyond_cache() && i < batch.size(); ++i) {
+      prefetch<Access::kWrite>(sums + found[i]);
+    }
     for (std::size_t i = 0; i < batch.size(); ++i) sums[found[i]] += VisitSum::of(batch[i]);
   }
 }

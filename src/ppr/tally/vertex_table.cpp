@@ -18,7 +18,7 @@ void VertexTable::reset(std::size_t entries) {
 }
 
 void VertexTable::reserve(std::size_t entries) {
-  if (entries > vertices_.size()) vertices_.resize(entries);
+  if (entries >= vertices_.size()) vertices_.resize(entries + 1);
   if (entries <= cells_.size() / 4 * 3) return;
   clear_cells(entries);
   for (std::uint32_t entry = 0; entry < size_; ++entry) {
@@ -51,6 +51,9 @@ void VertexTable::find(std::span<const std::uint32_t> vertices, std::uint32_t* e
       collided[collisions] = i;
       collisions += (vertex_in(cell) != vertex) & (cell != kVacant);
     };
+    for (std::size_t i = 0; beyond_cache() && i < batch.size(); ++i) {
+      prefetch(cells + (batch[i] * kMultiplier >> shift));
+    }
     for (std::size_t i = 0; i < batch.size(); ++i) look(i, 0);
     for (std::size_t distance = 1; collisions > 0; ++distance) {
       for (const std::uint32_t i : std::span(collided).first(std::exchange(collisions, 0))) {

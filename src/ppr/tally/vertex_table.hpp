@@ -1,4 +1,4 @@
-// Numbers the distinct vertices of a stream from 0, in a hash table that stays in the cache.
+// Numbers the distinct vertices of a stream from 0, in a hash table.
 #pragma once
 
 #include <algorithm>
@@ -9,6 +9,7 @@
 
 #include "graphbsp/core/buffer.hpp"
 #include "graphbsp/core/ids.hpp"
+#include "graphbsp/core/prefetch.hpp"
 
 namespace graphbsp::ppr {
 
@@ -32,6 +33,8 @@ class VertexTable {
   void find(std::span<const std::uint32_t> vertices, std::uint32_t* entries) const;
 
   std::uint32_t size() const { return size_; }
+  /// Whether reads of the table are worth prefetching.
+  bool beyond_cache() const { return cells_.size() * sizeof(Cell) > 512 * kKiB; }
   VertexNumber vertex(std::uint32_t entry) const { return VertexNumber{vertices_[entry]}; }
 
  private:
@@ -72,6 +75,9 @@ void VertexTable::add_batch(std::size_t count, VertexAt vertex_at, std::uint32_t
     collided[collisions] = i;
     collisions += vertex_in(claimed) != vertex;
   };
+  for (std::size_t i = 0; beyond_cache() && i < count; ++i) {
+    prefetch<Access::kWrite>(cells + (vertex_at(i) * kMultiplier >> shift));
+  }
   for (std::size_t i = 0; i < count; ++i) claim(i, 0);
   for (std::size_t distance = 1; collisions > 0; ++distance) {
     for (const std::uint32_t i : std::span(collided).first(std::exchange(collisions, 0))) {
@@ -79,7 +85,10 @@ void VertexTable::add_batch(std::size_t count, VertexAt vertex_at, std::uint32_t
     }
   }
   std::uint32_t* const vertices = vertices_.data();
-  for (std::size_t i = 0; i < count; ++i) vertices[entries[i]] = vertex_at(i);
+  // Entries that are not new go to a spare place, so that no old line need be fetched.
+  for (std::size_t i = 0; i < count; ++i) {
+    vertices[entries[i] >= size_ ? entries[i] : size] = vertex_at(i);
+  }
   size_ = size;
 }
 
