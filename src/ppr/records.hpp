@@ -52,6 +52,7 @@ struct Totals {
   Mass drawn = 0;                 // the mass that took random hops
   Mass drawn_coarsely = 0;        // the same, each part times its walker's share of a whole one
   Mass unsettled = 0;             // of push and the solver: what may yet reach any vertex
+  Mass returned = 0;              // of push: what dead ends sent back to the start
 
   bool operator==(const Totals&) const = default;
   Totals& operator+=(const Totals& other) {
@@ -61,6 +62,7 @@ struct Totals {
     drawn += other.drawn;
     drawn_coarsely += other.drawn_coarsely;
     unsettled += other.unsettled;
+    returned += other.returned;
     return *this;
   }
 };

@@ -61,6 +61,7 @@ TEST(PprPromise, RowsAndEstimatesAreTheSameAnywhereAndAlone) {
   const std::vector<PprOptions> variants{
       {.method = PprMethod::kWalks, .restart = 0.5, .top = 20},
       {.method = PprMethod::kPush, .restart = 0.6, .top = 10, .exclude = Exclude::kNeighbors},
+      {.restart = 0.5, .top = 10, .walks = 5000, .normalize = 1},
       {.restart = 0.5, .top = 300, .normalize = 0.7}};
   Communicator alone(MPI_COMM_SELF);
   for (const Shape shape :
@@ -77,6 +78,32 @@ TEST(PprPromise, RowsAndEstimatesAreTheSameAnywhereAndAlone) {
       EXPECT_TRUE(rank_sets(graph, sets, options, 0, &estimates) == expected);
       EXPECT_EQ(estimates, expected_estimates);
     }
+  }
+}
+
+// The leaves that score best have the least mass of all that the walks visit.
+TEST(PprPromise, NormalisingLiftsVerticesWithFewVisits) {
+  constexpr int kLeaves = 8000;
+  TestEdges edges;
+  for (int leaf = 1; leaf <= kLeaves; ++leaf) {
+    edges.push_back({0, leaf, leaf <= 5 ? 0.9 : 1 + 1e-4 * leaf});
+    if (leaf > 5) edges.push_back({kLeaves + leaf, leaf, 9});
+  }
+  for (int v = 2 * kLeaves + 1; v < 20 * kLeaves; v += 2) edges.push_back({v, v + 1});
+  const PprOptions options{.top = 5, .walks = 20000, .exclude = Exclude::kSource, .normalize = 1};
+  const Row row = rank_sets(distribute(world(), edges, {.weighted = true}), {{{0, 1}}}, options)[0];
+  EXPECT_THAT(row, ::testing::AllOf(::testing::SizeIs(5),
+                                    ::testing::Each(::testing::Key(::testing::Le(5)))));
+}
+
+TEST(PprPromise, PushMakesUpForWhatDeadEndsWouldSendBack) {
+  const TestEdges edges = effective_edges(random_edges(8, 4000, 5000));
+  const std::vector<Scores> sets = some_sources(edges, 30);
+  const PprOptions options{.method = PprMethod::kPush, .restart = 0.1, .top = 1, .precision = 0.99};
+  const std::vector<Row> rows = rank_sets(distribute(world(), edges), sets, options);
+  for (std::size_t i = 0; i < sets.size(); ++i) {
+    const auto [vertex, score] = rows[i][0];
+    EXPECT_NEAR(score / ppr_oracle(edges, sets[i], 0.1, 100).at(vertex), 1, 0.015);
   }
 }
 

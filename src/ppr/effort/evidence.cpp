@@ -98,7 +98,8 @@ class PushErrors {
   PushErrors(const AttemptFindings& findings, const Promise& /*promise*/)
       : missing_(findings.totals.unsettled / findings.whole),
         per_marginal_(missing_ * findings.whole / (findings.totals.visits.deviation + 1.0)),
-        per_vertex_(findings.effort.epsilon) {}
+        per_vertex_(findings.effort.epsilon),
+        returning_(findings.totals.returned / (findings.totals.returned + kWholeMass)) {}
 
   double error(const Candidate& vertex) const {
     constexpr double kSteepest = 16;
@@ -112,13 +113,17 @@ class PushErrors {
   double unseen_mass() const {
     return std::min(missing_, per_vertex_ * std::max(1.0, per_marginal_));
   }
-  static double shared_error() { return 0; }
+  /// Some of the missing mass would come back from dead ends, and raise all scores alike.
+  double shared_error() const {
+    return std::min(1.0, returning_ * missing_ / std::max(1 - missing_, 0.01));
+  }
   static bool seems_whole() { return false; }
 
  private:
   double missing_;
   double per_marginal_;
   double per_vertex_;  // all that one edge can have held back
+  double returning_;   // the share of all starts that came from dead ends
 };
 
 /// A deviation is a score's last change, scaled up for all the changes to come.

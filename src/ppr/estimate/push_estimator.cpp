@@ -61,6 +61,7 @@ class PushEstimator final : public Estimator {
     const auto per_threshold = static_cast<float>(kUsualShareOfThat * steps_left);
     for (std::uint32_t i = 0; i < arrived.size(); ++i) {
       scores[i].deviation = std::max(scores[i].deviation, per_threshold * entries[i].threshold);
+      if (entries[i].dead_end) totals.returned += static_cast<Mass>(arrived[i].mass * damping_);
       totals.unsettled +=
           static_cast<Mass>((arrived[i].mass - entries[i].pushed.mass) * steps_left);
     }

@@ -36,7 +36,8 @@ Estimator* Cohort::advance() {
   } else if (stage_ == Stage::kEstimate) {
     if (estimator_->plan(counts_)) return estimator_.get();
     offer([&](std::size_t i, std::size_t needed, Buffer<Visit>& scores) {
-      estimator_->tally(i, needed, scores);
+      // A tally goes by mass, and with factors any vertex may turn out to be among the best.
+      estimator_->tally(i, ranking_.factors.all_one() ? needed : kMaxVertices, scores);
     });
   } else if (stage_ == Stage::kReduce) {
     for (std::size_t i = 0; i < size(); ++i) reductions_[i].advance(ranking_, attempts_[i]);
