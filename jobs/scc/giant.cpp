@@ -6,6 +6,7 @@
 #include "jobs/scc/giant.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "graphbsp/vertex/derived_graph.hpp"
 #include "graphbsp/vertex/program.hpp"
@@ -19,6 +20,8 @@ namespace {
 constexpr int kSweeps = 3;
 /// A sweep is not worth its pass over the graph for fewer than this share of the vertices.
 constexpr std::uint64_t kSmallShare = 256;
+/// A square grid is twice the root of its vertex count across.
+constexpr double kStepsPerRoot = 4;
 
 struct Reach {
   using Combine = Max<bool>;
@@ -52,8 +55,9 @@ VertexNumber find_hub(const Graph& graph) {
   return static_cast<VertexNumber>(graph.comm().max(best));
 }
 
-/// Adds to `reached` all that the `unsent` ones among its members reach in `graph`.
-void search(Run& run, const Graph& graph, Bitset& reached, const Bitset& unsent) {
+/// Adds to `reached` all that the `unsent` ones among its members reach in `graph`. Gives up, and
+/// returns false, on a path that is far longer than a road network's: trimming is quicker there.
+bool search(Run& run, const Graph& graph, Bitset& reached, const Bitset& unsent) {
   Worklist senders(graph);
   const auto start_from = [&](const Bitset& vertices) {
     vertices.for_each([&](std::uint32_t slot) {
@@ -67,11 +71,18 @@ void search(Run& run, const Graph& graph, Bitset& reached, const Bitset& unsent)
   Spread spread(engine, rule);
   State state;
   keep_members_in(state, graph, reached, start_from);
-  run.loop(state, [&] { return spread.from(senders); });
+  const double limit = kStepsPerRoot * std::sqrt(graph.facts().vertices);
+  bool more = true;
+  std::uint64_t steps = 0;
+  run.loop(state, [&] {
+    more = spread.from(senders);
+    return more && ++steps < limit;
+  });
+  return !more;
 }
 
 /// Sweeps while that pays, as it is far cheaper for each edge, and then searches.
-void search_forwards(Run& run, Bitset& reached) {
+bool search_forwards(Run& run, Bitset& reached) {
   const Graph& graph = run.graph();
   Bitset sent(graph.local_count());
   for (int number = 1;; ++number) {
@@ -79,11 +90,11 @@ void search_forwards(Run& run, Bitset& reached) {
     if (unsent == 0 || (number >= kSweeps && unsent <= graph.facts().vertices / kSmallShare)) break;
     if (number == 4 * kSweeps) break;
   }
-  search(run, graph, reached, without(reached, sent));
+  return search(run, graph, reached, without(reached, sent));
 }
 
 /// Adds to `leads_back` those of the `reached` vertices that reach a member.
-void search_backwards(Run& run, const Bitset& reached, Bitset& leads_back) {
+bool search_backwards(Run& run, const Bitset& reached, Bitset& leads_back) {
   const Graph& graph = run.graph();
   for (int number = 0; number < 2 * kSweeps; ++number) {
     const std::uint64_t open = sweep_backwards(graph, number, reached, leads_back);
@@ -92,13 +103,21 @@ void search_backwards(Run& run, const Bitset& reached, Bitset& leads_back) {
   Buffer<Vertex> open;
   without(reached, leads_back).for_each([&](std::uint32_t slot) { open.push_back(Vertex{slot}); });
   const SpareRoom room(graph, out_edges_of(graph, open) * sizeof(VertexNumber));
-  search(run, reversed(graph, open, room.residence()), leads_back, leads_back);
+  return search(run, reversed(graph, open, room.residence()), leads_back, leads_back);
 }
 
 }  // namespace
 
 Footprint giant_footprint(const GraphShare& share) {
-  return temporary(Spread<Reach>::footprint_from_buckets(share)) +
+  // Where paths are long, sweeps find little, and nearly all edges are turned round.
+  Footprint turned;
+  if (!share.graph.undirected && !search_may_pull(share.graph)) {
+    turned = built_footprint(
+        {.rows = static_cast<std::uint32_t>(share.vertices), .expected_edges = share.in_edges},
+        share.hub_in_edges);
+    turned.optional_bytes = std::exchange(turned.edge_bytes, 0);
+  }
+  return temporary(turned) + temporary(Spread<Reach>::footprint_from_buckets(share)) +
          VertexArray<VertexId>::footprint(share) + VertexArray<std::uint32_t>::footprint(share);
 }
 
@@ -110,8 +129,12 @@ Solution find_giant(Run& run) {
     reached.set(raw(graph.local(hub)));
     leads_back.set(raw(graph.local(hub)));
   }
-  search_forwards(run, reached);
-  if (!graph.facts().undirected) search_backwards(run, reached, leads_back);
+  // A search that was given up tells nothing. The second runs all the same, as a checkpoint knows
+  // its loop by number.
+  const bool forwards = search_forwards(run, reached);
+  if (!forwards) reached.clear();
+  const bool backwards = graph.facts().undirected || search_backwards(run, reached, leads_back);
+  if (!forwards || !backwards) leads_back.clear();
   const Bitset& giant = graph.facts().undirected ? reached : leads_back;
 
   std::uint64_t smallest = UINT64_MAX;

@@ -102,19 +102,24 @@ struct PrioritySearch {
 
 }  // namespace
 
-// No plan can know how much the giant leaves open. Room for the arrays of all vertices is kept in
-// reserve, so that the job cannot fail. The edges need no promise, as they can go to scratch.
+// No plan can know how much the giant leaves open. With under two directed edges a vertex it is
+// usually most, and otherwise little. Either way the arrays of all vertices must fit. The edges
+// need no promise, as they can go to scratch.
 Footprint Round::footprint(const GraphShare& share) {
   const Footprint numbers = VertexArray<std::uint32_t>::footprint(share);
   const Footprint priorities = VertexArray<Priority>::footprint(share);
   const Footprint graph = built_footprint(
       {.rows = static_cast<std::uint32_t>(share.vertices), .expected_edges = share.edges},
       share.hub_edges + share.hub_in_edges);
-  Footprint total =
-      in_reserve(numbers + graph + graph + VertexArray<bool>::footprint(share) + priorities +
-                 priorities + temporary(Spread<KeepLowest>::footprint_from_buckets(share)) +
-                 temporary(numbers + priorities + priorities));
-  total.parked_bytes += std::exchange(total.reserve_edge_bytes, 0);
+  const Footprint all_open = numbers + graph + graph + VertexArray<bool>::footprint(share) +
+                             priorities + priorities +
+                             temporary(Spread<KeepLowest>::footprint_from_buckets(share)) +
+                             temporary(numbers + priorities + priorities);
+  const bool likely = !share.graph.undirected && share.graph.edges < 2 * share.graph.vertices;
+  Footprint total = likely ? temporary(all_open) : in_reserve(all_open);
+  total.optional_bytes = std::exchange(total.edge_bytes, 0);
+  total.reserve_edge_bytes = 0;
+  total.parked_bytes += all_open.edge_bytes;
   return total;
 }
 

@@ -1,6 +1,7 @@
 #include "jobs/scc/sweeps.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "graphbsp/comm/exchange.hpp"
@@ -15,43 +16,61 @@ namespace {
 template <class BitsOf, class Visit>
 void for_each_marked(const EdgeBlock& block, std::uint32_t first, std::uint32_t end,
                      BitsOf&& bits_of, Visit&& visit) {
-  constexpr std::uint32_t kRowsAhead = 24;
-  for (std::uint64_t word = first / 64; 64 * word < end; ++word) {
-    for (std::uint64_t bits = bits_of(word); bits != 0; bits &= bits - 1) {
-      const std::uint32_t row = 64 * word + std::countr_zero(bits);
-      if (row < first || row >= end) continue;
-      prefetch(block.neighbors + block.begin(row + std::min(kRowsAhead, end - row)));
-      visit(row);
+  // Rows are listed a run at a time, so that their edges can be fetched ahead.
+  constexpr std::uint64_t kRunWords = 16;
+  constexpr std::size_t kRowsAhead = 24;
+  std::array<std::uint32_t, 64 * kRunWords> rows;
+  for (std::uint64_t word = first / 64; 64 * word < end;) {
+    std::size_t count = 0;
+    for (const std::uint64_t stop = word + kRunWords; word < stop && 64 * word < end; ++word) {
+      for (std::uint64_t bits = bits_of(word); bits != 0; bits &= bits - 1) {
+        rows[count] = 64 * word + std::countr_zero(bits);
+        count += rows[count] - first < end - first;
+      }
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::uint32_t ahead = rows[std::min(i + kRowsAhead, count - 1)];
+      prefetch(block.neighbors + block.begin(ahead));
+      prefetch(block.neighbors + block.end(ahead));
+      visit(rows[i]);
     }
   }
 }
 
+/// Up to so many ranks, a bit for every vertex of the graph is at most a byte for each owned one.
+constexpr int kFewRanks = 8;
+
 /// What one thread has reached. In bits of its own, it sets them with neither a test nor a lock.
+/// The bits are for a window of numbers around the rank's own, and the rest go to a hash table.
 struct Targets {
-  Bitset owned;
-  SparseBitset remote = SparseBitset();
+  Bitset in_window;
+  SparseBitset beyond = SparseBitset();
 };
 
 }  // namespace
 
 std::uint64_t sweep_forwards(const Graph& graph, Bitset& reached, Bitset& sent) {
+  // The window starts a whole number of words before the first owned vertex, even if that is below
+  // 0.
+  const bool whole = graph.comm().size() <= kFewRanks;
+  const std::uint32_t words_before = whole ? Bitset::words_for(graph.first_number()) : 0;
+  const std::uint64_t origin = graph.first_number() - std::uint64_t{64} * words_before;
+  const std::uint64_t width = whole ? graph.facts().vertices - origin : graph.local_count();
   PerThread<Targets> found;
-  found.for_each([&](Targets& targets) { targets.owned = Bitset(graph.local_count()); });
+  found.for_each([&](Targets& targets) { targets.in_window = Bitset(width); });
   const auto send_rows = [&](const EdgeBlock& block, std::uint32_t first, std::uint32_t end) {
     Targets& mine = found.mine();
-    std::uint64_t* const owned = mine.owned.words().data();
+    std::uint64_t* const words = mine.in_window.words().data();
     const auto unsent = [&](std::size_t word) {
-      return (reached.words()[word] | owned[word]) & ~sent.words()[word];
+      return (reached.words()[word] | words[words_before + word]) & ~sent.words()[word];
     };
-    const std::uint32_t origin = graph.first_number();
-    const std::uint32_t count = graph.local_count();
-    for_each_marked(block, first, end, unsent, [&](std::uint32_t row) {
+    for_each_marked(block, first, end, unsent, [&, origin, width](std::uint32_t row) {
       sent.set(row);
       for (const std::uint32_t target : block.neighbors_of(row)) {
-        if (const std::uint32_t slot = target - origin; slot < count) {
-          owned[slot / 64] |= std::uint64_t{1} << slot % 64;
+        if (const std::uint64_t bit = target - origin; bit < width) {
+          words[bit / 64] |= std::uint64_t{1} << bit % 64;
         } else {
-          mine.remote.insert(target);
+          mine.beyond.insert(target);
         }
       }
     });
@@ -59,17 +78,23 @@ std::uint64_t sweep_forwards(const Graph& graph, Bitset& reached, Bitset& sent) 
   for_each_row_range(graph.out_edges(), kVertexGrain, send_rows);
 
   Outbox<VertexNumber> outbox(graph.comm());
-  const std::span<Buffer<VertexNumber>> lists = outbox.lists();
+  const auto report = [&, lists = outbox.lists()](std::uint64_t number) {
+    const auto target = static_cast<VertexNumber>(number);
+    if (graph.owns(target)) return reached.set(raw(graph.local(target)));
+    lists[graph.placement().owner(target)].push_back(target);
+  };
+  Bitset& window = found[0].in_window;
   found.for_each([&](const Targets& targets) {
-    std::ranges::transform(reached.words(), targets.owned.words(), reached.words().begin(),
+    std::ranges::transform(window.words(), targets.in_window.words(), window.words().begin(),
                            std::bit_or());
-    targets.remote.for_each_word([&](const SparseBitset::Word& word) {
-      targets.remote.for_each_member(word, [&](std::uint64_t member) {
-        const auto target = static_cast<VertexNumber>(member);
-        lists[graph.placement().owner(target)].push_back(target);
-      });
-    });
+    targets.beyond.for_each_word(
+        [&](const SparseBitset::Word& word) { targets.beyond.for_each_member(word, report); });
   });
+  // Whole words of owned vertices need no report for each.
+  for (std::size_t word = 0; word < graph.local_count() / 64; ++word) {
+    reached.words()[word] |= std::exchange(window.words()[words_before + word], 0);
+  }
+  window.for_each([&](std::uint32_t bit) { report(origin + bit); });
   exchange(graph.comm(), outbox, [&](int, std::span<const VertexNumber> targets) {
     for (const VertexNumber target : targets) reached.set(raw(graph.local(target)));
   });

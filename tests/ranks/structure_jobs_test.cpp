@@ -126,6 +126,18 @@ TEST_F(StructureJobs, ChainsAcrossRanksTakeFewSupersteps) {
   }
 }
 
+TEST_F(StructureJobs, SccGivesUpASearchAlongAChain) {
+  TestEdges input = chain(3000);
+  input.push_back({0, 2});  // the hub
+  input.push_back({2, 0});
+  input.push_back({0, 1000});
+  const TestEdges edges = use(scattered(input));
+  run_every_way({"scc"}, 0, false);
+  if (!folder_) return;
+  expect_near("component", scc_oracle(edges));
+  EXPECT_LT(supersteps_on_all_ranks(), 400);
+}
+
 TEST_F(StructureJobs, BetweennessFromAllSomeAndSampledSources) {
   for (const bool undirected : {false, true}) {
     const TestEdges edges = use(random_edges(7, 60, 200), {undirected, false, true});
