@@ -43,9 +43,11 @@ def _hops(size: Size) -> float:
 
 CASES = {
     "ppr": _ppr("", _hops),
+    "ppr-0.99": _ppr("--precision 0.99", None),
+    "ppr-fixed": _ppr("--walks 4000", _hops),
     "ppr-unrefined": _ppr("--no-refine", _hops),
     "ppr-weighted": _ppr("--weighted", _hops, weighted=True),
-    "ppr-push": _ppr("--method push", None),
+    "ppr-push": _ppr("--epsilon 1e-4", None),
     "ppr-exact": Case("ppr --first-source 0 --num-sources 16 --method exact"),
     "ppr-one": Case("ppr --source {source}", lambda _: 4000 * MEAN_VISITS),
     "ppr-all": Case(
