@@ -38,6 +38,7 @@ Sizing::Sizing(const PprOptions& options, const GraphShare& share, int threads, 
       ranks_(share.ranks),
       vertices_(share.vertices),
       hub_edges_(options.excludes_neighbors() ? share.hub_edges : 0),
+      has_factors_(options.normalize != 0 || options.eligible),
       threads_(threads),
       on_disk_(on_disk),
       spare_(static_cast<double>(spare)) {}
@@ -64,11 +65,14 @@ double Sizing::skewed_share() const { return std::min(1.0, kSkew / ranks_); }
 double Sizing::window_bytes() const { return std::min(spare_ / 4, kMaxRowBytes); }
 
 double Sizing::workspace_bytes(const Effort& effort) const {
-  // A distinct vertex has cells, a sum, a flow and three visits on their way to the shortlist.
-  constexpr double kBytesPerDistinct = 96;
+  // A distinct vertex has cells, a sum and a flow. Unless the counting filter holds it back, it is
+  // also three visits on their way to the shortlist.
+  const bool filtered =
+      effort.method == PprMethod::kWalks && !has_factors_ && effort.hops < graph_.vertices / 2.0;
+  const double bytes_a_distinct = filtered ? 64 : 100;
   const double hops = effort.hops * skewed_share();
   const double gathered = effort.method == PprMethod::kWalks ? sizeof(Visit) * hops : 0;
-  return gathered + kBytesPerDistinct * std::min<double>(hops, vertices_);
+  return gathered + bytes_a_distinct * std::min<double>(hops, vertices_);
 }
 
 double Sizing::bytes_on_all_ranks(const Effort& effort) const {

@@ -52,6 +52,7 @@ class Sizing {
   int ranks_;
   std::uint64_t vertices_;   // of the rank
   std::uint64_t hub_edges_;  // whose neighbours are excluded
+  bool has_factors_;
   int threads_;
   bool on_disk_;
   double spare_;
