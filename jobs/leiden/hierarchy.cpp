@@ -53,7 +53,10 @@ Footprint Hierarchy::footprint(const GraphShare& share) {
       Partition::footprint(share) + Partition::footprint(share) + numbers + numbers;
   const Footprint climbing =
       numbers + numbers + numbers + numbers + numbers + contraction_footprint(share);
-  return base + numbers + VertexArray<bool>::footprint(share) +
+  // While a level is made, it and the one below hold some copies of a table of shards.
+  const Footprint placements{.reserve_bytes =
+                                 4 * kShards * (2 * sizeof(std::uint64_t) + sizeof(std::uint32_t))};
+  return placements + base + numbers + VertexArray<bool>::footprint(share) +
          temporary(Workspace::footprint(share) + temporary(refining) + temporary(climbing));
 }
 
