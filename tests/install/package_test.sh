@@ -13,7 +13,7 @@ bash "$(dirname "$0")/check_prefix.sh" "$root/usr"
 cd "$root"
 cmake -S usr/share/graphbsp/examples -B outside -DCMAKE_PREFIX_PATH="$root/usr" --log-level=WARNING
 cmake --build outside --parallel "$(nproc)"
-printf '1 2\n2 3\n3 1\n3 4\n' >triangle.txt
-cores=$(OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
-  outside/k_core --graph triangle.txt --undirected --quiet --output -)
-[[ $cores == $'1\t2\n2\t2\n3\t2\n4\t1' ]]
+printf '1 2 3\n1 3 8\n3 2 5\n' >capacities.txt
+widths=$(OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
+  outside/widest_path --graph capacities.txt --source 1 --quiet --output -)
+[[ $widths == $'1\tinf\n2\t5\n3\t8' ]]
