@@ -25,8 +25,8 @@ add_layer(core src/core USES fmt::fmt Threads::Threads PRIVATE hwy::hwy_contrib 
 add_layer(comm src/comm ABOVE core USES MPI::MPI_CXX Boost::serialization PRIVATE Boost::mpi)
 add_layer(graph src/graph ABOVE comm)
 add_layer(partition partition ABOVE graph)
-add_layer(io src/io ABOVE graph PRIVATE HDF5::HDF5 FastFloat::fast_float ICU::uc BZip2::BZip2
-  LibLZMA::LibLZMA graphbsp::zstd graphbsp::isal graphbsp::xxhash)
+add_layer(io src/io ABOVE graph PRIVATE HDF5::HDF5 FastFloat::fast_float ICU::uc Iconv::Iconv
+  BZip2::BZip2 LibLZMA::LibLZMA graphbsp::zstd graphbsp::isal graphbsp::xxhash)
 include(cmake/Parquet.cmake)
 add_layer(checkpoint src/checkpoint ABOVE graph PRIVATE graphbsp::xxhash)
 add_layer(run src/run ABOVE partition io checkpoint PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)

@@ -56,7 +56,8 @@ void Options::parse(const std::vector<std::string>& arguments) {
   app.set_help_flag();
   std::vector<const CLI::Option*> declared;
   declared.reserve(rows_.size());
-  for (const Option& option : rows_) declared.push_back(declare(app, option));
+  // Newer CLI11 refuses --q beside -q if a configuration file could name both.
+  for (const Option& option : rows_) declared.push_back(declare(app, option)->configurable(false));
   app.allow_extras();
   try {
     app.parse(shielded_and_reversed(arguments));
