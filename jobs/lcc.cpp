@@ -172,11 +172,12 @@ class Lcc : public Job {
 
   Footprint footprint(const GraphShare& share) const override {
     const Footprint counts = VertexArray<std::uint64_t>::footprint(share);
-    const Footprint lists{.fixed_bytes = RankedNeighbors::bytes(share)};
+    // The lists are freed before the result is written.
+    const Footprint lists{.temporary_bytes = RankedNeighbors::bytes(share)};
     const LayoutBytes layout = neighbor_bytes(share, Direction::kBoth);
-    return Footprint{.edge_bytes = layout.edges, .sort_bytes = layout.sorting} + lists + counts +
+    return Footprint{.edge_bytes = layout.edges, .sort_bytes = layout.sorting} + counts +
            (share.graph.undirected ? Footprint{} : counts) + VertexArray<bool>::footprint(share) +
-           VertexArray<double>::footprint(share) + result_footprint(share, 2);
+           VertexArray<double>::footprint(share) + lists + result_footprint(share, 2);
   }
 
   void run(Run& run) override {

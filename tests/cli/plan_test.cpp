@@ -56,7 +56,7 @@ const Folder& graphs() {
         names += fmt::format("example.org/people/{0:x} example.org/people/{1:x}\n", end(0), end(1));
     }
     folder->write("wide.txt", wide);
-    folder->write("names.txt", names);
+    folder->write("names.txt", names + "0 2\n");  // above names, "0 1" is pandas' header
     folder->succeed(words("generate star --scale 18 -o star.txt"));
     folder->succeed(words("generate social --scale 16 --weighted -o social.txt"));
     folder->write("social.txt",

@@ -41,9 +41,10 @@ class WindowSize {
     std::uint64_t walks = largest(length, rows);
     if (share.residence == Residence::kMemory) walks = std::min(walks, cached(length, share.ranks));
     const std::uint64_t row_bytes = length * sizeof(VertexId);
-    return {
-        .fixed_bytes = kLeastWindowBytes + 2 * row_bytes,
-        .optional_bytes = walks * ((row_bytes + kUsualBytesPerWalk) / share.ranks + kStartBytes)};
+    const std::uint64_t bytes =
+        walks * ((row_bytes + kUsualBytesPerWalk) / share.ranks + kStartBytes);
+    return {.fixed_bytes = kLeastWindowBytes + 2 * row_bytes,
+            .optional_bytes = bytes - std::min(bytes, kLeastWindowBytes)};
   }
 
   std::uint64_t walks() const { return walks_; }
