@@ -1,3 +1,14 @@
+# Under -DCMAKE_UNITY_BUILD=ON the files of a folder are compiled as one, which reads their headers
+# once. So two files of one folder must not define the same name, even in an unnamed namespace.
+function(unite_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_property(SOURCE ${source} PROPERTY UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # add_layer(NAME FOLDER [ABOVE layers...] [USES libraries...] [PRIVATE libraries...])
 #
 # Makes the library graphbsp_NAME from FOLDER and include/graphbsp/NAME. A layer may include only
@@ -30,6 +41,7 @@ function(add_layer name folder)
     return()
   endif()
   add_library(${target} STATIC ${sources})
+  unite_by_folder(${target} ${sources})
   target_link_libraries(${target} PUBLIC ${LAYER_ABOVE} ${LAYER_USES} PRIVATE ${LAYER_PRIVATE})
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target}

@@ -9,10 +9,10 @@
 namespace graphbsp {
 namespace {
 
-constexpr std::uint32_t kUnreached = UINT32_MAX;
+constexpr std::uint32_t kNoHops = UINT32_MAX;
 
 struct Visit {
-  std::uint32_t hops = kUnreached;
+  std::uint32_t hops = kNoHops;
   VertexNumber parent = kNoNumber;
 };
 
@@ -26,7 +26,7 @@ struct Reach {
   bool receive(Vertex to, VertexNumber from) {
     Visit& visit = visits[to];
     visit.parent = std::min(visit.parent, from);
-    return std::exchange(visit.hops, hops) == kUnreached;
+    return std::exchange(visit.hops, hops) == kNoHops;
   }
 };
 
@@ -52,7 +52,7 @@ class Bfs : public Job {
   void run(Run& run) override {
     const VertexArray<Visit> visits = search(run);
     const auto distance = [&](Vertex vertex) -> std::int64_t {
-      return visits[vertex].hops == kUnreached ? std::int64_t{-1} : visits[vertex].hops;
+      return visits[vertex].hops == kNoHops ? std::int64_t{-1} : visits[vertex].hops;
     };
     const auto parent = [&](Vertex vertex) { return visits[vertex].parent; };
     run.write({{"distance", distance}, Column("parent", parent).hdf5_only()});

@@ -13,7 +13,7 @@ namespace {
 
 using Word = SparseBitset::Word;
 
-constexpr std::size_t kPrefetchEdges = 16;
+constexpr std::size_t kLookAheadEdges = 16;
 
 /// A word counts the edges that leave its ids in its high half, and those that enter in the low
 /// one.
@@ -51,9 +51,9 @@ SparseBitset ids_in(const EdgeLog& log, int word_bits) {
     const std::span<const Edge> edges = batches.mine().edges;
     SparseBitset& ids = own[thread_index()];
     for (std::size_t i = 0; i < edges.size(); ++i) {
-      if (i + kPrefetchEdges < edges.size()) {
-        ids.prefetch(raw(edges[i + kPrefetchEdges].source));
-        ids.prefetch(raw(edges[i + kPrefetchEdges].target));
+      if (i + kLookAheadEdges < edges.size()) {
+        ids.prefetch(raw(edges[i + kLookAheadEdges].source));
+        ids.prefetch(raw(edges[i + kLookAheadEdges].target));
       }
       ids.insert(raw(edges[i].source), kAsSource);
       ids.insert(raw(edges[i].target));

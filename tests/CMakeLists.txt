@@ -12,6 +12,12 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC graphbsp_cli GTest::gmock HDF5::HDF5)
+unite_by_folder(test_support ${support_sources})
+# Only in a unity build, as clang-tidy reads the other kind and cannot load what g++ precompiled.
+if(CMAKE_UNITY_BUILD)
+  target_precompile_headers(test_support PRIVATE <gmock/gmock.h> <fmt/ranges.h> <filesystem>
+    <fstream> <future> <random> <regex> <graphbsp/run/run.hpp>)
+endif()
 
 set(GRAPHBSP_TEST_DATA ${PROJECT_SOURCE_DIR}/../shared/data
   CACHE PATH "Real graphs; the tests that read them skip where they are absent")
@@ -37,6 +43,9 @@ foreach(source IN LISTS test_sources)
   string(REGEX REPLACE "^(.*)/(.*)_test.cpp$" "\\1_\\2" name ${source})
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE test_support)
+  if(CMAKE_UNITY_BUILD)
+    target_precompile_headers(${name} REUSE_FROM test_support)
+  endif()
   if(source MATCHES "^cli/")
     add_dependencies(${name} graphbsp probe examples)
   endif()

@@ -8,7 +8,7 @@
 namespace graphbsp {
 namespace {
 
-constexpr std::size_t kRowGrain = 2048;
+constexpr std::size_t kRankedRowGrain = 2048;
 constexpr std::size_t kSlabLinks = 4 * kMiB / sizeof(Link);
 
 /// Degrees need only be roughly in order, and a byte each keeps them in the cache: exact up to 127,
@@ -87,7 +87,7 @@ RankedNeighbors::RankedNeighbors(const Graph& graph)
     lists_[vertex] = RankedList(header);
   };
   for_each_row_range(
-      all.rows, kRowGrain, [&](const EdgeBlock& block, std::uint32_t first, auto end) {
+      all.rows, kRankedRowGrain, [&](const EdgeBlock& block, std::uint32_t first, auto end) {
         const auto row_at = [first](std::uint32_t i) { return first + i; };
         const auto rank_rows = [&](const EdgeBlock& out, std::size_t begin, std::size_t stop) {
           for (std::uint32_t row = row_at(begin); row < row_at(stop); ++row) {
@@ -104,7 +104,7 @@ std::span<const RankedList> RankedNeighbors::show(std::span<const Vertex> vertic
   for (const Vertex vertex : vertices) shown_.push_back(lists_[vertex]);
   if (comm.size() == 1) return shown_;
 
-  parallel_ranges(vertices.size(), kRowGrain, [&](std::size_t begin, std::size_t end) {
+  parallel_ranges(vertices.size(), kRankedRowGrain, [&](std::size_t begin, std::size_t end) {
     for (const RankedList& list : shown_.span().subspan(begin, end - begin)) {
       std::uint32_t served = 0;  // the owners of lower numbers have the list
       for (const Link& link : list.links()) {

@@ -16,7 +16,7 @@ namespace {
 constexpr std::uint64_t kSamplesPerRank = 128;
 /// A sort key is this many bytes of a name above the name's index.
 constexpr std::size_t kKeyBytes = 12;
-constexpr std::size_t kAhead = 16;
+constexpr std::size_t kPrefetchKeys = 16;
 /// The vector sort makes a system call for its seed, which a few keys do not repay.
 constexpr std::size_t kFewKeys = 64;
 
@@ -40,8 +40,8 @@ void sort_from(const NameList& names, std::span<WideKey> keys, std::size_t depth
   }
   for (std::size_t first = 0, end = 0; first < keys.size(); first = end) {
     const WideKey key = keys[first];
-    if (first + kAhead < keys.size()) {
-      __builtin_prefetch(names[index_in(keys[first + kAhead])].data());
+    if (first + kPrefetchKeys < keys.size()) {
+      __builtin_prefetch(names[index_in(keys[first + kPrefetchKeys])].data());
     }
     end = first + 1;
     while (end < keys.size() && keys[end].high == key.high &&
@@ -96,7 +96,8 @@ Run sort_run(const NameList& arrived, bool bipartite) {
 
   Run run{{}, Buffer<std::uint32_t>(keys.size())};
   for (std::size_t i = 0; i < keys.size(); ++i) {
-    if (i + kAhead < keys.size()) __builtin_prefetch(arrived[index_in(keys[i + kAhead])].data());
+    if (i + kPrefetchKeys < keys.size())
+      __builtin_prefetch(arrived[index_in(keys[i + kPrefetchKeys])].data());
     if (!repeats[i]) {
       const std::string_view name = arrived[index_in(keys[i])];
       run.names.push_back(name.substr(bipartite ? 1 : 0));
