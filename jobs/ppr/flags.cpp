@@ -53,7 +53,6 @@ std::uint64_t TopFlag::among(std::uint64_t eligible) const {
 }
 
 void MethodFlags::declare(Options& options) {
-  constexpr double kFinest = 1e-13;  // about the unit in which masses are summed
   options.add("--restart", ppr_.restart, "The chance of going back to the source at each step")
       .at_least(PprOptions::kMinRestart)
       .at_most(1);
@@ -79,10 +78,10 @@ void MethodFlags::declare(Options& options) {
   options.add("--max-steps", ppr_.max_steps,
               "Count only a walk's first N hops; implies --no-refine");
   options.add("--epsilon", ppr_.epsilon, "Push until each residual is under X times the out-degree")
-      .at_least(kFinest)
+      .at_least(PprOptions::kFinest)
       .at_most(1);
   options.add("--tolerance", ppr_.tolerance, "The L1 error of --method exact (1e-7)")
-      .at_least(kFinest)
+      .at_least(PprOptions::kFinest)
       .at_most(1);
 }
 
@@ -168,7 +167,9 @@ std::uint64_t FilterFlags::apply(Run& run, const SourceFlags& sources, PprOption
     }
   }
   ppr.eligible = [passes](Vertex vertex) { return (*passes)[raw(vertex)]; };
-  return graph.comm().sum(std::count(passes->begin(), passes->end(), true));
+  const std::uint64_t count = graph.comm().sum(std::count(passes->begin(), passes->end(), true));
+  if (count == 0) throw bad_input("--only lists no vertex of the graph");
+  return count;
 }
 
 }  // namespace graphbsp

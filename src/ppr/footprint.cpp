@@ -10,7 +10,14 @@ using namespace ppr;
 
 Footprint PprEngine::footprint(const GraphShare& share, const PprOptions& unsettled,
                                std::uint64_t rows) {
-  const PprOptions options = unsettled.settled();
+  PprOptions options = unsettled.settled();
+  // A filter may let so few vertices through that walks are tried after all.
+  if (options.eligible && options.method == PprMethod::kAuto) {
+    options.method =
+        Ladder(options, share.graph, {.eligible = 1}).first().method == PprMethod::kExact
+            ? PprMethod::kAuto
+            : PprMethod::kWalks;
+  }
   // The graph's traits would only send more sources to the solver, which is planned for anyway.
   const Ladder ladder(options, share.graph, {});
   const Effort& first = ladder.first();

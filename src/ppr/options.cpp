@@ -13,8 +13,8 @@ PprOptions PprOptions::settled() const {
   if (walks == 0 || walks > kMaxWalks || top == 0) {
     throw bad_input("ppr needs a top of 1 or more, and 1 to {} walks", kMaxWalks);
   }
-  if (!(epsilon.value_or(1) > 0 && tolerance.value_or(1) > 0)) {
-    throw bad_input("epsilon and the tolerance must be above 0");
+  if (!(epsilon.value_or(1) >= kFinest && tolerance.value_or(1) >= kFinest)) {
+    throw bad_input("epsilon and the tolerance must be {} or more", kFinest);
   }
 
   PprOptions result = *this;

@@ -1,6 +1,7 @@
 // The records that the stages of Personalized PageRank hand to one another.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "graphbsp/core/ids.hpp"
@@ -53,6 +54,9 @@ struct Totals {
   Mass drawn_coarsely = 0;        // the same, each part times its walker's share of a whole one
   Mass unsettled = 0;             // of push and the solver: what may yet reach any vertex
   Mass returned = 0;              // of push: what dead ends sent back to the start
+  Mass largest_residual = 0;      // of push with weights, where one edge can hold back all of it
+  std::uint64_t excluded = 0;     // eligible vertices that this row must leave out
+  Mass overall_error = 0;         // of the solver: that of all scores together
 
   bool operator==(const Totals&) const = default;
   Totals& operator+=(const Totals& other) {
@@ -63,6 +67,9 @@ struct Totals {
     drawn_coarsely += other.drawn_coarsely;
     unsettled += other.unsettled;
     returned += other.returned;
+    largest_residual = std::max(largest_residual, other.largest_residual);
+    excluded += other.excluded;
+    overall_error += other.overall_error;
     return *this;
   }
 };

@@ -83,13 +83,14 @@ class Comparison {
       }
       const auto vertex = graph_.find(given_.vertices[i]);
       if (!vertex) continue;
-      ++figures[kReturned];
       const double exact = exact_scores_[i];
       if (exact == 0) continue;
-      const double error = std::abs(given_.scores[i] - exact) / exact;
       figures[kStrictlyRight] += exact >= kth * (1 - kStrictTie);
+      if (!counts(*vertex, exact)) continue;
+      ++figures[kReturned];
+      const double error = std::abs(given_.scores[i] - exact) / exact;
       figures[kError] += std::llround(std::min(error, kLargestError) / kErrorUnit);
-      figures[kRight] += counts(*vertex, exact) && exact >= kth * tie_bound_;
+      figures[kRight] += exact >= kth * tie_bound_;
     }
     graph_.comm().sum_each(figures);
     const auto share = [&](int part, int whole) {

@@ -107,6 +107,21 @@ TEST(PprPromise, PushMakesUpForWhatDeadEndsWouldSendBack) {
   }
 }
 
+// The first kind has its scores after one step. The second is fed slowly, and overtakes it late.
+TEST(PprPromise, VerticesThatAreStillRisingAreNotLeftOut) {
+  constexpr int kTrap = 1;
+  TestEdges edges{{0, kTrap, 340}, {kTrap, kTrap, 1900}};
+  for (int early = 1000; early < 1200; ++early) edges.push_back({0, early});
+  for (int late = 2000; late < 2100; ++late)
+    edges.insert(edges.end(), {{kTrap, late}, {late, late, 1e-3}});
+  for (int late = 2000; late < 2100; ++late) edges.push_back({late, 2, 1.5e-3});
+  const PprOptions options{.top = 100, .precision = 0.9};
+  const Scores exact = ppr_oracle(edges, {{0, 1}});
+  ASSERT_GT(exact.at(2000), 1.03 * exact.at(1000));
+  const Row row = rank_sets(distribute(world(), edges, {.weighted = true}), {{{0, 1}}}, options)[0];
+  EXPECT_GE(share_of(row, exact, options), 0.9);
+}
+
 // A fifth of the mass spreads over thin paths that no few walks can follow, and meets again.
 TEST(PprPromise, MassThatMeetsAgainFarAwayIsFound) {
   constexpr int kPaths = 3000;

@@ -40,7 +40,7 @@ Solution solve(const Graph& graph, const std::vector<Scores>& sets, std::size_t 
   }
   std::vector<Reading> readings(sets.size());
   readings[shown].needed = 1;
-  solver->read(Factors(layouts, {}), readings);
+  solver->read(Factors(layouts, {}), false, readings);
   Solution solution{{}, solver->convergence(shown).passes()};
   for (std::uint32_t slot = 0; slot < graph.local_count(); ++slot) {
     solution.scores[raw(graph.id(Vertex{slot}))] = solver->score(shown, Vertex{slot});

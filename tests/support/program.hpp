@@ -32,7 +32,7 @@ inline constexpr bool kSanitized = true;
 inline constexpr bool kSanitized = false;
 #endif
 
-/// A program that the build made: "graphbsp", or "examples/k_core".
+/// A program that the build made: "graphbsp", or "examples/widest_path".
 std::string built(const std::string& name);
 /// A file of the checkout.
 std::string source_file(const std::string& name);

@@ -25,6 +25,8 @@ struct PprOptions {
   static constexpr double kMinRestart = 1e-4;
   static constexpr std::uint64_t kMaxWalks = 10'000'000'000;
   static constexpr double kMaxPrecision = 0.9999;
+  /// The least epsilon and tolerance: about the unit in which masses are summed.
+  static constexpr double kFinest = 1e-13;
   /// Where the effort is fixed without a figure.
   static constexpr std::uint64_t kUsualWalks = 4000;
   static constexpr double kUsualTolerance = 1e-7;

@@ -98,7 +98,8 @@ class PushErrors {
   PushErrors(const AttemptFindings& findings, const Promise& /*promise*/)
       : missing_(findings.totals.unsettled / findings.whole),
         per_marginal_(missing_ * findings.whole / (findings.totals.visits.deviation + 1.0)),
-        per_vertex_(findings.effort.epsilon),
+        per_edge_(
+            std::max(findings.effort.epsilon, findings.totals.largest_residual / findings.whole)),
         returning_(findings.totals.returned / (findings.totals.returned + kWholeMass)) {}
 
   double error(const Candidate& vertex) const {
@@ -111,7 +112,7 @@ class PushErrors {
   }
   static float overlooked(const Candidate& /*vertex*/) { return 0; }
   double unseen_mass() const {
-    return std::min(missing_, per_vertex_ * std::max(1.0, per_marginal_));
+    return std::min(missing_, per_edge_ * std::max(1.0, per_marginal_));
   }
   /// Some of the missing mass would come back from dead ends, and raise all scores alike.
   double shared_error() const {
@@ -122,8 +123,8 @@ class PushErrors {
  private:
   double missing_;
   double per_marginal_;
-  double per_vertex_;  // all that one edge can have held back
-  double returning_;   // the share of all starts that came from dead ends
+  double per_edge_;   // all that one edge can have held back
+  double returning_;  // the share of all starts that came from dead ends
 };
 
 /// A deviation is a score's last change, scaled up for all the changes to come.
@@ -134,6 +135,10 @@ class SolverErrors {
     for (const Candidate& vertex : near) shared_ += relative(vertex) / near.size();
     for (const Candidate& vertex : near)
       usual_ += std::abs(relative(vertex) - shared_) / near.size();
+    // The candidates may all stand still for a pass, as along a chain, while others have not
+    // settled. Large scores are usually far closer than the mean, so a part of it is enough.
+    constexpr double kShareOfOverall = 0.25;
+    usual_ = std::max(usual_, kShareOfOverall * findings.totals.overall_error / findings.whole);
     // Unsettled mass as large as the Kth score can spoil one entry, and the row may lose only few.
     unseen_ = findings.totals.unsettled / findings.whole /
               std::min(1.0, (1 - promise.precision) * promise.top);

@@ -1,5 +1,6 @@
 // bench/precision.py gives the times and the precision by which to refit these constants. Only
-// arithmetic and square roots are used, as other functions round differently from CPU to CPU.
+// arithmetic and square roots are used here: a last bit that differed between CPUs could change a
+// whole number of walks.
 #include "src/ppr/effort/ladder.hpp"
 
 #include <algorithm>
@@ -73,13 +74,10 @@ Ladder::Ladder(const PprOptions& options, const GraphFacts& graph, const GraphTr
   if (options.method != PprMethod::kAuto) return;
   // Walks that may be in vain are worth trying only if they cost a small part of solving.
   constexpr double kWorthTrying = 0.4;
-  if (options.top >= graph.vertices || cost(first_) > kWorthTrying * solver_cost_)
-    first_ = solver(top_);
+  if (top_ == graph.vertices || cost(first_) > kWorthTrying * solver_cost_) first_ = solver(top_);
 }
 
-std::uint64_t Ladder::usual_candidates() const {
-  return std::max(2 * std::min(options_.top, graph_.vertices), kFewestCandidates);
-}
+std::uint64_t Ladder::usual_candidates() const { return std::max(2 * top_, kFewestCandidates); }
 
 Effort Ladder::fixed() const {
   Effort effort{.method = options_.method, .candidates = usual_candidates(), .final = true};
@@ -107,8 +105,7 @@ Effort Ladder::opening() const {
   // Longer walks spend more of their hops far from the top.
   const double length = std::max(0.15 / restart, 1.0);
   const double hops = kUsualHops * to_the_five_quarters(strictness) * length /
-                      std::sqrt(std::sqrt(length)) *
-                      std::max<double>(std::min(options_.top, graph_.vertices), kSmallestTop) / 100;
+                      std::sqrt(std::sqrt(length)) * std::max<double>(top_, kSmallestTop) / 100;
   Effort effort{.method = options_.method, .candidates = usual_candidates()};
   // A first attempt that is a fair part of solving would only add to it.
   effort.hops = std::min(hops, std::max(kUsualHops, solver_cost_ / kHopCost / 2));
@@ -154,7 +151,7 @@ Effort Ladder::next(const Shortfall& shortfall) const {
   const double refining = kRefinedEdgeCost * shortfall.refined_edges;
   needed *= 1 + 1.5 * refining / (refining + kHopCost * shortfall.scaling_hops * needed + 1);
   const double hops = shortfall.fixed_hops + shortfall.scaling_hops;
-  const double affordable = (most_hops_ - shortfall.fixed_hops) / (shortfall.scaling_hops + 1);
+  const double affordable = (most_hops_ - 1 - shortfall.fixed_hops) / (shortfall.scaling_hops + 1);
   const double jump = std::min(needed, affordable);
 
   // Where most hops were even ones, the mass stays on few vertices and will soon have met them all.
@@ -164,9 +161,9 @@ Effort Ladder::next(const Shortfall& shortfall) const {
   const double more_candidates = std::min(std::sqrt(std::sqrt(jump)), 2.0);
   const double expected_cost =
       kHopCost * std::max(expected_hops, hops) + refining * more_candidates;
-  constexpr double kSmallestEpsilon = 1e-13;  // about the unit in which masses are summed
   const bool exhausted =
-      walks ? effort.walks == PprOptions::kMaxWalks : effort.epsilon == kSmallestEpsilon;
+      shortfall.scaling_hops == 0 ||
+      (walks ? effort.walks == PprOptions::kMaxWalks : effort.epsilon == PprOptions::kFinest);
   // The solver is sure to succeed, and another attempt is not.
   constexpr double kWorthRisking = 0.8;
   if (exhausted || jump < kSmallestJump || expected_cost > kWorthRisking * solver_cost_) {
@@ -177,9 +174,9 @@ Effort Ladder::next(const Shortfall& shortfall) const {
     effort.walks =
         static_cast<std::uint64_t>(std::min<double>(effort.walks * jump, PprOptions::kMaxWalks));
   } else {
-    effort.epsilon = std::max(effort.epsilon / jump, kSmallestEpsilon);
+    effort.epsilon = std::max(effort.epsilon / jump, PprOptions::kFinest);
   }
-  effort.hops = shortfall.fixed_hops + shortfall.scaling_hops * jump;
+  effort.hops = 1 + shortfall.fixed_hops + shortfall.scaling_hops * jump;
   effort.candidates = std::min(static_cast<std::uint64_t>(effort.candidates * more_candidates),
                                largest().candidates);
   return effort;

@@ -54,16 +54,18 @@ class PushEstimator final : public Estimator {
     auto& [arrived, entries] = states_[attempt];
     Totals& totals = attempts_[attempt].totals;
     totals.visits = arrived.append_to(scores);
-    // Where every edge has its reverse, the neighbours' residuals could still bring a vertex up to
-    // its own threshold at each further step. That holds even if no push was marginal.
+    // Even if no push was marginal, each in-edge can still bring epsilon at each further step. The
+    // out-degree, which the threshold holds, stands in for the in-degree.
     constexpr double kUsualShareOfThat = 0.15;
     const double steps_left = damping_ / context_.options.restart;
     const auto per_threshold = static_cast<float>(kUsualShareOfThat * steps_left);
     for (std::uint32_t i = 0; i < arrived.size(); ++i) {
       scores[i].deviation = std::max(scores[i].deviation, per_threshold * entries[i].threshold);
       if (entries[i].dead_end) totals.returned += static_cast<Mass>(arrived[i].mass * damping_);
-      totals.unsettled +=
-          static_cast<Mass>((arrived[i].mass - entries[i].pushed.mass) * steps_left);
+      const Mass residual = arrived[i].mass - entries[i].pushed.mass;
+      totals.unsettled += static_cast<Mass>(residual * steps_left);
+      if (sampler_.weighted())
+        totals.largest_residual = std::max(totals.largest_residual, residual);
     }
     usual_entries_ = (7 * usual_entries_ + arrived.size()) / 8;
   }

@@ -37,7 +37,8 @@ Verdict Ranking::judge(const AttemptFindings& findings) {
   if (options.method == PprMethod::kExact) return {1, 1};
   const bool sampled = findings.effort.method == PprMethod::kWalks;
   const Promise promise{
-      .top = std::clamp<std::uint64_t>(factors.eligible(), 1, options.top),
+      .top =
+          std::clamp<std::uint64_t>(factors.eligible() - findings.totals.excluded, 1, options.top),
       .precision = options.precision,
       .aim = sampled ? options.precision : std::max(options.precision, kLeastAimWithoutSampling)};
   const RowEvidence evidence = weigh_evidence(findings, promise, spaces_.mine().estimates);
@@ -71,21 +72,25 @@ void Ranking::conclude(const Attempt& attempt, const Totals& totals, const Selec
                                          : effort.method == PprMethod::kPush
                                              ? std::llround(kWholeMass / context.options.restart)
                                              : static_cast<Mass>(kWholeMass));
-  // Rounding may make two scores equal, and then the ids decide.
+  const bool hopeful = effort.method == PprMethod::kExact && !context.options.tolerance;
   for (Candidate& vertex : candidates) {
+    if (hopeful) vertex.score -= std::clamp(vertex.deviation, 0.0F, vertex.score);
     vertex.score = static_cast<float>(vertex.score / whole);
     vertex.deviation = static_cast<float>(vertex.deviation / whole);
   }
+  const bool all_eligible = candidates.size() == factors.eligible() - totals.excluded;
+  const auto unranked = [&](const Candidate& vertex) {
+    return vertex.score == 0 || vertex.score < factors.least_score() * vertex.factor;
+  };
+  candidates.truncate(std::remove_if(candidates.begin(), candidates.end(), unranked));
   sorter().sort(candidates);
-  while (!candidates.empty() && candidates.back().score == 0) candidates.pop_back();
 
   // Each hop may lose a unit of mass, and a vertex gathers the losses of many edges and steps.
   constexpr double kLostUnits = 16;
   const double rounding =
       effort.method == PprMethod::kExact ? 0 : kLostUnits / context.options.restart / whole;
-  const AttemptFindings findings{
-      effort, totals,   selection,         candidates,
-      whole,  rounding, factors.largest(), candidates.size() == factors.eligible()};
+  const AttemptFindings findings{effort, totals,   selection,         candidates,
+                                 whole,  rounding, factors.largest(), all_eligible};
   const Verdict verdict = judge(findings);
   if (verdict.excess > 1) {
     spaces_.mine().shortfalls.push_back(describe_shortfall(attempt, findings, verdict.excess));

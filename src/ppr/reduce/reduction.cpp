@@ -84,6 +84,9 @@ void Reduction::note_exclusions(const Ranking& ranking, Attempt& attempt) {
   }
   sort_keys({reinterpret_cast<std::uint32_t*>(excluded_.data()), excluded_.size()});
   excluded_.truncate(std::unique(excluded_.begin(), excluded_.end()));
+  attempt.totals.excluded = std::ranges::count_if(excluded_, [&](VertexNumber vertex) {
+    return ranking.factors[context.graph.local(vertex)] != 0;
+  });
 }
 
 void Reduction::offer(Ranking& ranking, Attempt& attempt, std::span<const Visit> visits) {

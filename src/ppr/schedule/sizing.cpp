@@ -47,7 +47,8 @@ Footprint Sizing::window_footprint(std::uint64_t rows) const {
   // Every rank has each row's start and planned attempt. Finished rows also wait to be sent.
   constexpr std::uint64_t kPlannedBytes = 32 + 2 * sizeof(PlannedAttempt);
   // A hub's neighbours are sent to their owners, and kept there for as long as its attempt.
-  constexpr std::uint64_t kExcludedBytes = 4 * sizeof(VertexNumber);
+  // They are among the leaders until the shortlist drops them.
+  constexpr std::uint64_t kExcludedBytes = 4 * sizeof(VertexNumber) + 6 * sizeof(Visit);
   return {.fixed_bytes = row_bytes() * (ranks_ > 1 ? 3 : 1),
           .optional_bytes = rows / ranks_ * row_bytes() + rows * kPlannedBytes,
           .reserve_bytes = hub_edges_ * kExcludedBytes};

@@ -32,8 +32,8 @@ class Convergence {
   double relaxation() const { return relaxation_; }
   /// What the next residual is to be measured in.
   double unit() const { return unit_; }
-  /// A bound on the L1 residual of the newest iterate, which falls even where rounding keeps the
-  /// measured one up.
+  /// The L1 residual of the newest iterate, from the last measurement. It goes on falling where
+  /// rounding keeps the measured one up.
   double residual() const;
   /// The factor by which the error has lately shrunk in each pass.
   double rate() const { return rate_; }
@@ -44,7 +44,7 @@ class Convergence {
   void passed();
   /// After every second `passed`: the L1 residual of the iterate that the pass began with.
   void measured(double units);
-  /// The right side has changed, so earlier residuals say nothing.
+  /// The right side has changed, so the residual may have grown.
   void disturbed() { bound_ = kLargestResidual; }
 
  private:

@@ -23,12 +23,13 @@ std::uint64_t further_passes(const Convergence& lane, double excess) {
 }
 
 std::uint64_t batch_bytes(std::size_t width, bool floats, std::uint64_t slots,
-                          std::uint64_t vertices, std::uint64_t top) {
+                          std::uint64_t vertices, std::uint64_t needed) {
   // A vertex that is read is a thread's visit, the lane's, and a candidate here and on the owner.
   const std::uint64_t read_bytes =
-      std::min(2 * top, vertices) * (2 * sizeof(Visit) + 2 * sizeof(Candidate));
+      std::min(2 * needed, vertices) * (2 * sizeof(Visit) + 2 * sizeof(Candidate));
   // Threads hold a few more copies, while they shortlist and sort.
-  return slots * Solver::bytes_a_slot(width, floats) +
+  const std::uint64_t bins = std::min(4 * needed, Solver::kMostBins) * thread_count();
+  return (slots + bins) * Solver::bytes_a_slot(width, floats) +
          read_bytes * (width + std::min<std::size_t>(width, thread_count()));
 }
 
@@ -36,9 +37,9 @@ std::uint64_t batch_bytes(std::size_t width, bool floats, std::uint64_t slots,
 
 // An iterate's L1 error is at most its residual / restart. Scaling y, whose sum is at least
 // restart, can double that share.
-SolverGoal::SolverGoal(const PprOptions& options, const GraphFacts& graph)
+SolverGoal::SolverGoal(const PprOptions& options, bool ranks_all)
     : relative_error(1 - tie_bound(options.precision)),
-      stops_early(!options.tolerance && options.top < graph.vertices) {
+      stops_early(!options.tolerance && !ranks_all) {
   const double tolerance = options.tolerance.value_or(PprOptions::kUsualTolerance);
   // Rows are first judged once their scores are about twice as far off as the promise allows.
   first_residual = stops_early ? 2 * (1 - options.precision) * options.restart
@@ -48,13 +49,14 @@ SolverGoal::SolverGoal(const PprOptions& options, const GraphFacts& graph)
 SolvedRows::SolvedRows(Ranking& ranking)
     : context_(ranking.context),
       ranking_(ranking),
-      goal_(context_.options, context_.graph.facts()),
+      goal_(context_.options, std::min(context_.options.top, ranking.factors.eligible()) ==
+                                  context_.graph.facts().vertices),
       setting_(context_.layouts, context_.options.restart, goal_.relative_error, goal_.stops_early),
       cohort_(ranking, nullptr) {}
 
 Footprint SolvedRows::footprint(const GraphShare& share, const PprOptions& options,
                                 std::uint64_t rows) {
-  const SolverGoal goal(options, share.graph);
+  const SolverGoal goal(options, options.top >= share.graph.vertices && !options.eligible);
   const bool floats =
       goal.stops_early && SolverSetting::floats_suffice(options.restart, goal.relative_error);
   const std::uint64_t slots = share.vertices + Ghosts::expected_count(share, Direction::kIn);
@@ -74,9 +76,18 @@ Footprint SolvedRows::footprint(const GraphShare& share, const PprOptions& optio
 }
 
 std::size_t SolvedRows::widest_batch(double room) const {
+  // The excluded vertices are read too, and left out afterwards.
+  std::uint64_t needed = context_.options.top;
+  if (context_.options.excludes_neighbors()) {
+    std::uint32_t degree = 0;
+    for (std::uint32_t slot = 0; slot < context_.graph.local_count(); ++slot) {
+      degree = std::max(degree, context_.graph.out_degree(Vertex{slot}));
+    }
+    needed += context_.graph.comm().max(degree);
+  }
   const auto bytes = [&](std::size_t width) {
     return batch_bytes(width, setting_.uses_floats, setting_.in_edges.ghosts.slot_count(),
-                       context_.graph.local_count(), context_.options.top);
+                       context_.graph.local_count(), needed);
   };
   std::size_t widest = 1;
   for (const std::size_t width : Solver::kWidths) {
@@ -178,11 +189,14 @@ void SolvedRows::judge_batch() {
   readings_.resize(lanes_.size());
   for (Reading& reading : readings_) reading.needed = 0;
   for (std::size_t i = 0; i < open.size(); ++i) readings_[open[i]].needed = cohort_.needed(i);
-  solver_->read(ranking_.factors, readings_);
+  solver_->read(ranking_.factors, !context_.options.tolerance, readings_);
   cohort_.offer([&](std::size_t i, std::size_t /*needed*/, Buffer<Visit>& scores) {
     scores.swap(readings_[open[i]].visits);
     if (context_.graph.comm().is_root()) {
-      cohort_.attempt(i).totals.unsettled = readings_[open[i]].unsettled;
+      Totals& totals = cohort_.attempt(i).totals;
+      totals.unsettled = readings_[open[i]].unsettled;
+      const double error = solver_->convergence(open[i]).residual() / context_.options.restart;
+      totals.overall_error = static_cast<Mass>(std::min(error, 1.0) * kWholeMass);
     }
   });
   context_.router.deliver([&](std::uint32_t at) -> Channel& { return cohort_.channel(at); });

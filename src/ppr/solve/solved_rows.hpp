@@ -10,7 +10,7 @@ namespace graphbsp::ppr {
 /// How closely the options have the solver work.
 struct SolverGoal {
   /// A row that has every vertex is solved as by --method exact, and only then judged.
-  SolverGoal(const PprOptions& options, const GraphFacts& graph);
+  SolverGoal(const PprOptions& options, bool ranks_all);
 
   double relative_error;  // of the scores that count
   double first_residual;  // at which a row is first judged

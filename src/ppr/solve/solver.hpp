@@ -52,6 +52,8 @@ class Solver {
  public:
   /// The batch sizes that have a kernel. Floats then fill a cache line for each vertex.
   static constexpr std::size_t kWidths[] = {1, 4, 16};
+  /// Of a thread, while it reads.
+  static constexpr std::size_t kMostBins = 1 << 13;
 
   static std::unique_ptr<Solver> make(SolverSetting& setting, std::size_t width);
   static std::uint64_t bytes_a_slot(std::size_t width, bool floats) {
@@ -65,8 +67,9 @@ class Solver {
   /// Two passes for the lanes whose bits are set.
   virtual void advance(std::uint32_t moving_lanes) = 0;
   virtual const Convergence& convergence(std::size_t lane) const = 0;
-  /// A reading for each lane of the batch.
-  virtual void read(const Factors& factors, std::span<Reading> readings) = 0;
+  /// A reading for each lane of the batch. If `hopeful`, a mass has its deviation added where that
+  /// is above 0, so that a vertex that is still rising is not left out.
+  virtual void read(const Factors& factors, bool hopeful, std::span<Reading> readings) = 0;
   /// As of the lane's last reading.
   virtual double score(std::size_t lane, Vertex vertex) const = 0;
 };
