@@ -59,8 +59,12 @@ class PushEstimator final : public Estimator {
     constexpr double kUsualShareOfThat = 0.15;
     const double steps_left = damping_ / context_.options.restart;
     const auto per_threshold = static_cast<float>(kUsualShareOfThat * steps_left);
+    // Over many edges the shares average out, but a single one may bring all that it can.
+    const auto by_one_edge =
+        static_cast<float>(steps_left * attempts_[attempt].effort.epsilon * kWholeMass);
     for (std::uint32_t i = 0; i < arrived.size(); ++i) {
-      scores[i].deviation = std::max(scores[i].deviation, per_threshold * entries[i].threshold);
+      scores[i].deviation =
+          std::max(scores[i].deviation, per_threshold * entries[i].threshold + by_one_edge);
       if (entries[i].dead_end) totals.returned += static_cast<Mass>(arrived[i].mass * damping_);
       const Mass residual = arrived[i].mass - entries[i].pushed.mass;
       totals.unsettled += static_cast<Mass>(residual * steps_left);
