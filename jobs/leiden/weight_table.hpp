@@ -30,12 +30,12 @@ class WeightTable {
     const Finder find = finder();
     const std::uint32_t* const groups = batch.groups();
     const Units* const units = batch.units();
-    Cell** used = used_.data();
+    Used* used = used_.data();
     for (std::size_t edge = batch.begin(first); edge < stop; ++edge) {
       ahead(groups[edge + EdgeBatch::kEdgesAhead]);
       const std::uint32_t key = groups[edge] + 1;
       Cell& cell = find(key);
-      *used = &cell;
+      *used = {&cell};
       used += cell.key == 0;
       cell.key = key;
       cell.units += units[edge];
@@ -49,7 +49,7 @@ class WeightTable {
   /// table.
   template <class Visit>
   void drain(Visit&& visit) {
-    for (Cell* const cell : std::span(used_.data(), used_count_)) {
+    for (const auto [cell] : std::span(used_.data(), used_count_)) {
       const Cell found = std::exchange(*cell, {});
       visit(found.key - 1, found.units);
     }
@@ -61,6 +61,9 @@ class WeightTable {
   struct Cell {
     std::uint32_t key = 0;  // the group plus 1, or 0 where the cell is free
     Units units = 0;
+  };
+  struct Used {
+    Cell* cell;
   };
 
   /// The cell that has a key, or that would.
@@ -79,7 +82,7 @@ class WeightTable {
 
   Buffer<Cell> cells_;
   int shift_ = 0;
-  Buffer<Cell*> used_;
+  Buffer<Used> used_;
   std::size_t used_count_ = 0;
 };
 

@@ -100,7 +100,8 @@ class Team {
     opened_.notify();
 
     take_tasks();
-    if ((entrants_ &= ~kOpen) > 0) {
+    const auto inside = entrants_ &= ~kOpen;
+    if (inside > 0) {
       left_.await([&] { return entrants_ == 0; }, [&] { return !crowded_; });
     }
     if (error_) std::rethrow_exception(std::exchange(error_, nullptr));

@@ -16,7 +16,7 @@ namespace {
 Ladder make_ladder(Context& context, const Factors& factors) {
   const Graph& graph = context.graph;
   GraphTraits traits{factors.eligible(), graph.names() != nullptr && graph.names()->bipartite()};
-  const Ladder ladder(context.options, graph.facts(), traits);
+  Ladder ladder(context.options, graph.facts(), traits);
   // Where attempts are cheap, looking for components could take longer than a whole run.
   constexpr double kDearAttempt = 1e6;  // nanoseconds
   const Effort& first = ladder.first();

@@ -141,7 +141,7 @@ class WalkEstimator final : public Estimator {
     attempt.totals.random_hops += state.single_hops;
     attempt.totals.drawn += state.single_hops * static_cast<Mass>(state.fine_mass);
     attempt.totals.drawn_coarsely +=
-        state.single_hops * static_cast<Mass>(state.fine_mass * state.grouping.fineness() + 0.5);
+        state.single_hops * static_cast<Mass>(state.fine_mass * state.grouping.fineness());
   }
 
   std::uint32_t lowest_waiting_row() const override {

@@ -55,7 +55,8 @@ std::vector<Pipeline::CohortPlan> Pipeline::plan_cohorts(std::span<PlannedAttemp
   double filled = HUGE_VAL;
   for (const PlannedAttempt& attempt : attempts) {
     const double share = sizing.cohort_share(attempt.effort);
-    if ((filled += share) > full) {
+    filled += share;
+    if (filled > full) {
       plans.push_back({{&attempt, 0}});
       filled = share;
     }
