@@ -26,10 +26,21 @@ def ppr_bytes(ranks: int, refined: bool) -> float:
     remote = 1 - 1 / ranks
     walkers = 8 * HOPS * remote + 8 * min(2.5 * ranks**2, HOPS / 5)
     even = (CANDIDATES if refined else TOP) / ranks
-    offers = (ranks - 1) * (24 + 16 * math.ceil(even + 3 * math.sqrt(even)))
-    inflows = 8 * CANDIDATES * -math.expm1(-SENDERS / ranks)
+    offers = (ranks - 1) * (88 + 32 * math.ceil(even + 3 * math.sqrt(even)))
+    inflows = 16 * CANDIDATES * -math.expm1(-SENDERS / ranks)
     refining = (ranks - 1) * (4 * CANDIDATES + 56 + inflows) if refined else 0
     return walkers + offers + refining + (12 * TOP + 16) * remote
+
+
+def ppr_bytes_in_teams(ranks: int, team: int) -> float:
+    """The same in teams of `team` ranks, from which a row then goes to its writer."""
+    row = 12 * TOP + 20 if team < ranks else 0
+    return ppr_bytes(team, True) + row * (1 - 1 / ranks)
+
+
+def walk_bytes(team: int) -> float:
+    """Sent for one hop of a first-order walk: the walker, and its record for the row."""
+    return (8 + 12) * (1 - 1 / team)
 
 
 def ppr_supersteps(ranks: int, sources: int) -> float:
@@ -56,13 +67,43 @@ def planned_mib(program: Path, arguments: list[str], ranks: int) -> float:
     return float(amount) * UNITS[unit]
 
 
+def ppr_arguments(graph: Path, sources: int, team: int) -> list[str]:
+    return ["ppr", "--graph", str(graph), *f"-s {sources} -w {WALKS} --team-size {team}".split()]
+
+
+def hops_made(program: Path, walk: list[str], path: Path) -> int:
+    timed([str(program), *walk, "--output", str(path)])
+    with h5py.File(path) as result:
+        return int((result["walk"][:, 1:] >= 0).sum())
+
+
+def check_teams(program: Path, graph: Path, all_ranks: list[int], sources: int, team: int) -> None:
+    print("| Ranks | `ppr` KB a source | `walk` bytes a hop |")
+    print("|---" * 3 + "|")
+    ppr = ppr_arguments(graph, sources, team)
+    walk = ["walk", "--graph", str(graph), "-s", str(sources)]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "result.h5"
+        hops = hops_made(program, walk, path)
+        for ranks in all_ranks:
+            ranked, walked = (
+                run_job(Layout(ranks, 1).command(program, job), path).facts["rank_bytes_sent"].sum()
+                for job in (ppr, [*walk, "--team-size", str(team)])
+            )
+            cells = [
+                (ranked / sources / 1e3, ppr_bytes_in_teams(ranks, team) / 1e3),
+                (walked / hops, walk_bytes(team)),
+            ]
+            print(f"| {ranks} |", *(f"{seen:.3g} ({model:.3g}) |" for seen, model in cells))
+
+
 def check(program: Path, graph: Path, all_ranks: list[int], sources: int) -> None:
     print("| Ranks | `ppr` KB a source | Unrefined | Supersteps | MiB a rank | `pagerank` MB |")
     print("|---" * 6 + "|")
-    ppr = ["ppr", "--graph", str(graph), "--num-sources", str(sources)]
     pagerank = ["pagerank", "--graph", str(graph), "--iterations", "3"]
     with tempfile.TemporaryDirectory() as folder:
         for ranks in all_ranks:
+            ppr = ppr_arguments(graph, sources, ranks)
             refined, plain, vertex = (
                 run_job(Layout(ranks, 1).command(program, job), Path(folder) / "result.h5").facts
                 for job in (ppr, [*ppr, "--no-refine"], pagerank)
@@ -77,12 +118,13 @@ def check(program: Path, graph: Path, all_ranks: list[int], sources: int) -> Non
             print(f"| {ranks} |", *(f"{seen:.3g} ({model:.3g}) |" for seen, model in cells))
 
 
-def project(all_ranks: list[int], sources: int) -> None:
+def project(all_ranks: list[int], sources: int, team_size: int | None) -> None:
     for ranks in all_ranks:
-        refined, plain = (ppr_bytes(ranks, r) * sources / ranks / 1e9 for r in (True, False))
+        team = team_size or ranks
+        sent = ppr_bytes_in_teams(ranks, team) * sources / ranks / 1e9
         print(
-            f"{ranks} ranks: {refined:.0f} GB sent by each ({plain:.0f} unrefined), "
-            f"{ppr_supersteps(ranks, sources):,.0f} supersteps"
+            f"{ranks} ranks in teams of {team}: {sent:.1f} GB sent by each, "
+            f"{ppr_supersteps(team, sources * team // ranks):,.0f} supersteps"
         )
 
 
@@ -91,12 +133,16 @@ def main() -> None:
     parser.add_argument("--graph", type=Path, help="a prepared graph; without one, only project")
     parser.add_argument("--ranks", type=int, nargs="+", default=[2, 4, 8, 16, 32, 64])
     parser.add_argument("--sources", type=int, default=1000)
+    parser.add_argument("--team-size", type=int, help="by default all ranks are one team")
     parser.add_argument("--program", type=Path, default=Path("build/graphbsp"))
     arguments = parser.parse_args()
-    if arguments.graph:
-        check(arguments.program, arguments.graph, arguments.ranks, arguments.sources)
+    work = (arguments.program, arguments.graph, arguments.ranks, arguments.sources)
+    if arguments.graph and arguments.team_size:
+        check_teams(*work, arguments.team_size)
+    elif arguments.graph:
+        check(*work)
     else:
-        project(arguments.ranks, arguments.sources)
+        project(arguments.ranks, arguments.sources, arguments.team_size)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ class ZigzagJob : public Job {
  public:
   JobInfo info() const override {
     return {"zigzag_walk", "Walks that alternate out-edges and in-edges", "--graph cites.txt",
-            ResultShape::kWalks};
+            ResultShape::kWalks, /*least_team=*/1};
   }
   void declare(Options& options) override {
     walks_.declare(options);
@@ -31,6 +31,7 @@ class ZigzagJob : public Job {
   Footprint footprint(const GraphShare& share) const override {
     return walk_footprint(share, walks_, true);
   }
+  RowWork row_work(const GraphShare& share) const override { return walk_work(share, walks_); }
   void run(Run& run) override { write_walks(run, walks_, program_); }
 
  private:

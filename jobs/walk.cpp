@@ -20,7 +20,7 @@ class WalkJob final : public Job {
   JobInfo info() const override {
     return {"walk", "Random walks for DeepWalk and node2vec",
             "--graph cites.txt --undirected --walks 10 --p 2 --q 0.5 --output corpus.txt",
-            ResultShape::kWalks};
+            ResultShape::kWalks, /*least_team=*/1};
   }
 
   void declare(Options& options) override {
@@ -38,6 +38,8 @@ class WalkJob final : public Job {
   Footprint footprint(const GraphShare& share) const override {
     return walk_footprint(share, walks_, false, program_.bias());
   }
+
+  RowWork row_work(const GraphShare& share) const override { return walk_work(share, walks_); }
 
   void run(Run& run) override { write_walks(run, walks_, program_); }
 

@@ -73,8 +73,8 @@ Graph build_graph(Communicator& comm, RawGraph input, const ChooseResidence& cho
   AdjacencyShape shape = out_edges_shape(mine);
   shape.first_row = dictionary.placement.numbers().begin(comm.rank());
   shape.merge_repeats = !facts.weighted() && !input.keep_duplicates;
-  if (choose_residence &&
-      comm.any(choose_residence(sizes_of(numbered->counts, comm.size())) == Residence::kDisk)) {
+  if (choose_residence && comm.any(choose_residence(sizes_of(std::move(numbered->counts),
+                                                             comm.size())) == Residence::kDisk)) {
     shape.residence = Residence::kDisk;
   }
 

@@ -8,6 +8,7 @@
 #include "graphbsp/partition/build_graph.hpp"
 #include "graphbsp/partition/route_arcs.hpp"
 #include "partition/block_size.hpp"
+#include "partition/copy_to_teams.hpp"
 #include "partition/distinct_count.hpp"
 
 namespace graphbsp {
@@ -170,6 +171,16 @@ std::vector<Footprint> loading_stages(const InputCounts& counts, const GraphShar
   return {reading, numbering, placing, sorting};
 }
 
+/// All ranks load the graph as `all` says, and then copy it to the teams.
+GraphSizes team_sizes(const InputCounts& counts, const GraphSizes& all, int team_size) {
+  GraphSizes sizes(counts.shares(team_size));
+  sizes.longest_name = counts.longest_name;
+  for (RankNeeds& rank : sizes.fullest) rank.loading = {copying_footprint(all, rank.share)};
+  const GraphShare share = sizes.fullest.front().share;
+  for (const RankNeeds& rank : all.fullest) sizes.fullest.push_back({share, rank.loading});
+  return sizes;
+}
+
 }  // namespace
 
 std::vector<GraphShare> InputCounts::shares(int ranks) const {
@@ -197,10 +208,12 @@ NumberedInput number_input(Communicator& comm, const RawGraph& input) {
   return {std::move(dictionary), std::move(counts)};
 }
 
-GraphSizes sizes_of(const InputCounts& counts, int ranks) {
+GraphSizes sizes_of(InputCounts counts, int ranks) {
   GraphSizes sizes(counts.shares(ranks));
   sizes.longest_name = counts.longest_name;
   for (RankNeeds& rank : sizes.fullest) rank.loading = loading_stages(counts, rank.share);
+  sizes.in_teams_of = [kept = std::make_shared<const InputCounts>(std::move(counts)),
+                       all = sizes](int team_size) { return team_sizes(*kept, all, team_size); };
   return sizes;
 }
 
@@ -209,16 +222,16 @@ GraphSizes measure_graph(Communicator& comm, const RawGraph& input, int ranks) {
   if (shortage_in(comm, [&] { counts = number_input(comm, input).counts; })) {
     return estimate_graph(comm, input, ranks);
   }
-  return sizes_of(*counts, ranks);
+  return sizes_of(std::move(*counts), ranks);
 }
 
 GraphSizes estimate_graph(Communicator& comm, const RawGraph& input, int ranks) {
-  const InputCounts counts = [&] {
+  InputCounts counts = [&] {
     Session session(settings_for_estimate());
     const Session::Scope scope(session);
     return estimate_input(comm, input);
   }();
-  GraphSizes sizes = sizes_of(counts, ranks);
+  GraphSizes sizes = sizes_of(std::move(counts), ranks);
   sizes.estimated = true;
   return sizes;
 }

@@ -31,7 +31,7 @@ struct NumberedInput {
 /// Collective.
 NumberedInput number_input(Communicator& comm, const RawGraph& input);
 
-GraphSizes sizes_of(const InputCounts& counts, int ranks);
+GraphSizes sizes_of(InputCounts counts, int ranks);
 AdjacencyShape out_edges_shape(const GraphShare& share);
 
 }  // namespace graphbsp

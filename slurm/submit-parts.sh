@@ -1,8 +1,9 @@
 #!/bin/bash
 # Runs ppr, recommend or walk as a job array over shares of the sources, then merges the parts.
 # Prints the ids of the array and of the merge. The parts stay, as RESULT.I-of-N.h5.
+# One job on as many nodes does the same work, but must wait until all of them are free.
 #
-#   submit-parts.sh --nodes=1 --ntasks=64 -- 16 ppr.h5 ppr --graph g.h5 --sources all
+#   submit-parts.sh --nodes=1 --ntasks=64 --mem=0 -- 16 ppr.h5 ppr --graph g.h5 --sources all
 set -eu
 
 submit=(sbatch --parsable)

@@ -1,7 +1,7 @@
 #!/bin/bash
 # Prepares a graph once, then runs jobs on it side by side. Prints the ids of the Slurm jobs.
 #
-#   submit-prepared.sh --nodes=4 --ntasks=256 -- g.h5 --graph edges.txt --undirected \
+#   submit-prepared.sh --nodes=4 --ntasks=256 --mem=0 -- g.h5 --graph edges.txt --undirected \
 #     -- pagerank --output pr.h5 -- ppr --sources all --output ppr.h5
 set -eu
 

@@ -26,7 +26,7 @@ class PprJob final : public Job {
   JobInfo info() const override {
     return {"ppr", "The top K by Personalized PageRank, for each of many sources",
             "--graph wiki-Vote.txt --undirected --sources all --output ppr.h5",
-            ResultShape::kRankings};
+            ResultShape::kRankings, kLeastPprTeam};
   }
 
   void declare(Options& options) override {
@@ -76,6 +76,10 @@ class PprJob final : public Job {
     return lists + (verify_ > 0 ? ppr::with_verifying(engine, share, planned, verify_) : engine);
   }
 
+  RowWork row_work(const GraphShare& share) const override {
+    return ranking_work(share, ppr_, sources_);
+  }
+
   void run(Run& run) override {
     Sources sources(run, sources_);
     PprOptions ppr = ppr_;
@@ -97,7 +101,9 @@ class PprJob final : public Job {
     };
     rank_sources(run, ppr, sources, writer, write);
     if (estimates) summary.report(run);
-    if (verify_ > 0) report(run, ppr.top, ppr::verify(run, ppr, sources, verify_));
+    if (verify_ > 0 && run.comm().in_first_team()) {
+      report(run, ppr.top, ppr::verify(run, ppr, sources, verify_));
+    }
   }
 
  private:

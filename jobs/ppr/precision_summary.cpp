@@ -16,8 +16,9 @@ void PrecisionSummary::add(const RankedRows& rows, std::uint64_t full) {
 }
 
 void PrecisionSummary::report(Run& run) {
-  run.comm().sum_each(rows_by_step_);
-  const std::uint64_t short_rows = run.comm().sum(short_rows_);
+  Communicator& all = run.comm().all_teams();
+  all.sum_each(rows_by_step_);
+  const std::uint64_t short_rows = all.sum(short_rows_);
   const std::uint64_t rows = std::reduce(rows_by_step_.begin(), rows_by_step_.end());
   if (rows == 0) return;
   double mean = 0;

@@ -16,7 +16,7 @@ class RecommendJob final : public Job {
   JobInfo info() const override {
     return {"recommend", "Who to follow: SALSA on each source's circle of trust",
             "--graph follows.txt --sources all --top 10 --output recommended.h5",
-            ResultShape::kRankings};
+            ResultShape::kRankings, kLeastPprTeam};
   }
 
   void declare(Options& options) override {
@@ -52,6 +52,10 @@ class RecommendJob final : public Job {
                       salsa_footprint(share, salsa);
     total.output_bytes = std::min(1e19, rows * (12 + 1.0 * kEntryBytes * salsa.top));
     return total;
+  }
+
+  RowWork row_work(const GraphShare& share) const override {
+    return ranking_work(share, ppr_, sources_);
   }
 
   void run(Run& run) override {

@@ -52,15 +52,16 @@ bool Checkpoints::began_with_first_defaults(const fs::path& folder, const std::s
 
 Checkpoints::Checkpoints(const Graph& graph, fs::path folder, std::string prefix, Identity identity)
     : graph_(graph),
+      comm_(graph.comm().all_teams()),
       folder_(std::move(folder)),
       prefix_(std::move(prefix)),
       identity_(std::move(identity)) {
   const fs::path lock = folder_ / (prefix_ + ".lock");
-  if (graph.comm().is_root()) {
+  if (comm_.is_root()) {
     check_checkpoint_folder(folder_);
     claim_.emplace(lock, "checkpoints to " + folder_.string());
   }
-  require_shared(graph.comm(), lock, "--checkpoint " + folder_.string());
+  require_shared(comm_, lock, "--checkpoint " + folder_.string());
   read_manifests();
   find_newest();
 }
@@ -87,15 +88,14 @@ std::vector<std::uint64_t> Checkpoints::generations_on_disk() const {
 }
 
 void Checkpoints::read_manifests() {
-  Communicator& comm = graph_.comm();
   std::vector<std::uint64_t> generations;
-  if (comm.is_root()) generations = generations_on_disk();
-  last_generation_ = comm.max(generations.empty() ? 0 : generations.back());
+  if (comm_.is_root()) generations = generations_on_disk();
+  last_generation_ = comm_.max(generations.empty() ? 0 : generations.back());
   std::erase_if(generations, [&](std::uint64_t g) { return !fs::exists(path_of(g, kManifest)); });
 
-  for (std::size_t i = 0; comm.any(i < generations.size()); ++i) {
+  for (std::size_t i = 0; comm_.any(i < generations.size()); ++i) {
     const std::optional<Manifest> manifest = Manifest::parse(
-        comm.broadcast(comm.is_root() ? contents_of(path_of(generations[i], kManifest)) : ""));
+        comm_.broadcast(comm_.is_root() ? contents_of(path_of(generations[i], kManifest)) : ""));
     if (!manifest) {
       ++damaged_;
       continue;
@@ -113,14 +113,13 @@ void Checkpoints::read_manifests() {
 }
 
 bool Checkpoints::is_whole(const Manifest& manifest) {
-  Communicator& comm = graph_.comm();
   const fs::path path = path_of(manifest.generation, kState);
   const std::uint64_t bytes = std::reduce(manifest.sections.begin(), manifest.sections.end());
-  if (comm.any(!fs::exists(path))) return false;
+  if (comm_.any(!fs::exists(path))) return false;
   // Asked of the open file, as NFS may otherwise answer with a size that it saw earlier.
   const File file(path, File::Mode::kRead);
-  if (comm.any(file.size() != bytes)) return false;
-  return comm.sum(checksum_share(file, 0, bytes, comm.rank(), comm.size())) ==
+  if (comm_.any(file.size() != bytes)) return false;
+  return comm_.sum(checksum_share(file, 0, bytes, comm_.rank(), comm_.size())) ==
          manifest.state_checksum;
 }
 
@@ -145,7 +144,6 @@ void Checkpoints::restore(const State& state) {
 }
 
 void Checkpoints::save(const State& state, std::uint64_t loop, std::uint64_t supersteps) {
-  Communicator& comm = graph_.comm();
   Manifest manifest;
   manifest.first_defaults = newest_ && newest_->first_defaults;
   manifest.generation = ++last_generation_;
@@ -153,16 +151,16 @@ void Checkpoints::save(const State& state, std::uint64_t loop, std::uint64_t sup
   manifest.supersteps = supersteps;
   manifest.identity = identity_;
   const fs::path path = path_of(manifest.generation, kState);
-  if (comm.is_root()) const File made(path, File::Mode::kCreate);
+  if (comm_.is_root()) const File made(path, File::Mode::kCreate);
   try {
-    SharedFile file(comm, path, path.string());
+    SharedFile file(comm_, path, path.string());
     write_state(graph_, state, file, manifest);
   } catch (...) {
-    if (comm.is_root()) unlink(path.c_str());  // it may be what has filled the disk
+    if (comm_.is_root()) unlink(path.c_str());  // it may be what has filled the disk
     throw;
   }
 
-  if (comm.is_root()) {
+  if (comm_.is_root()) {
     const std::string text = manifest.text();
     const File file(path_of(manifest.generation, kUncommitted), File::Mode::kCreate);
     file.write(0, std::as_bytes(std::span(text)));
@@ -171,7 +169,7 @@ void Checkpoints::save(const State& state, std::uint64_t loop, std::uint64_t sup
     fsync(File(folder_, File::Mode::kRead).descriptor());  // not every file system can
     remove_except({manifest.generation, newest_ ? newest_->generation : 0});
   }
-  comm.barrier();
+  comm_.barrier();
   newest_ = manifest;
 }
 
@@ -185,7 +183,7 @@ void Checkpoints::remove_except(const std::vector<std::uint64_t>& kept) const {
 }
 
 void Checkpoints::remove_all() {
-  if (!graph_.comm().is_root()) return;
+  if (!comm_.is_root()) return;
   remove_except({});
   unlink(rows_path(folder_, prefix_).c_str());
   claim_.reset();

@@ -16,7 +16,7 @@ namespace graphbsp {
 /// Makes the folder if need be, and refuses one that cannot be written.
 void check_checkpoint_folder(const std::filesystem::path& folder);
 
-/// Every member that is not const is collective.
+/// Every member that is not const is collective for all teams.
 class Checkpoints {
  public:
   /// Files are named after `prefix`. Checkpoints of another identity are refused.
@@ -53,6 +53,7 @@ class Checkpoints {
   void remove_except(const std::vector<std::uint64_t>& kept) const;
 
   const Graph& graph_;
+  Communicator& comm_;
   std::filesystem::path folder_;
   std::string prefix_;
   Identity identity_;

@@ -88,7 +88,7 @@ bool same_shape(const Graph& graph, const State& state, std::span<const std::uin
 }  // namespace
 
 void write_state(const Graph& graph, const State& state, SharedFile& file, Manifest& manifest) {
-  Communicator& comm = graph.comm();
+  Communicator& comm = graph.comm().all_teams();
   call_all(state.before_save);
   Writer writer{graph, file};
   std::uint64_t offset = 0;

@@ -7,6 +7,7 @@
 #include "src/cli/table.hpp"
 #include "src/cli/views.hpp"
 #include "src/run/console.hpp"
+#include "src/run/teams.hpp"
 
 namespace graphbsp {
 namespace {
@@ -82,11 +83,47 @@ std::string ranks(const StoredResult& result, std::uint64_t max_rows) {
   return (cut ? "\nThe slowest ranks:\n" : "\n") + table.text();
 }
 
+/// For a job that can run in teams.
+std::string teams(const StoredResult& result, std::uint64_t max_rows) {
+  if (!result.facts().contains("team_size")) return "";
+  const std::vector<double> team_of = result.list<double>("rank_team");
+  std::vector<std::uint32_t> bounds{0};
+  for (std::uint32_t rank = 1; rank < team_of.size(); ++rank) {
+    if (team_of[rank] != team_of[rank - 1]) bounds.push_back(rank);
+  }
+  bounds.push_back(static_cast<std::uint32_t>(result.number("ranks")));
+  const RangeIndex all(std::move(bounds));
+  if (all.size() == 1) return fmt::format("\n{}.\n", describe(all));
+
+  const double mean = Span{result, "rank_", 0, team_of.size()}.sum("compute") / team_of.size();
+  const auto ranks_of = [&](std::size_t team) {
+    return Span{result, "rank_", all.begin(team), all.end(team)};
+  };
+  std::vector<std::pair<double, std::size_t>> by_work;
+  for (std::size_t team = 0; team < all.size(); ++team) {
+    const Span span = ranks_of(team);
+    by_work.emplace_back(mean > 0 ? span.sum("compute") / (span.end - span.begin) / mean : 1, team);
+  }
+  std::ranges::sort(by_work, std::greater());
+  by_work.resize(std::min(by_work.size(), max_rows));
+  PrintedTable table({"team", "ranks", "compute ms", "sent", "work"});
+  for (const auto& [work, team] : by_work) {
+    const Span span = ranks_of(team);
+    table.add({std::to_string(team), fmt::format("{}-{}", span.begin, span.end - 1),
+               span.milliseconds("compute"), span.bytes("bytes_sent"),
+               fmt::format("{:.2f}", work)});
+  }
+  return fmt::format(
+      "\n{}, the busiest first; work is compute for each rank, over the mean.\n{}\nThe supersteps "
+      "below are those of team 0.",
+      describe(all), table.text());
+}
+
 }  // namespace
 
 std::string view_statistics(const StoredResult& result, std::uint64_t max_rows) {
   if (result.facts().contains("parts")) return "\nEach part has its own statistics.\n";
-  return supersteps(result, max_rows) + ranks(result, max_rows);
+  return teams(result, max_rows) + supersteps(result, max_rows) + ranks(result, max_rows);
 }
 
 }  // namespace graphbsp

@@ -40,14 +40,32 @@ struct Communicator::State {
         node_ranks(ranks_on_my_node(world)),
         transfer(world, world.rank(), world.size()),
         roll_call(world, world.rank(), world.size()),
-        bytes_from(world.size()) {
+        bytes_from(world.size()),
+        teams({0, static_cast<std::uint32_t>(world.size())}) {
     // Each round waits for a handshake, which over a network costs more than a cache miss.
     if (node_ranks.size() < bytes_from.size()) transfer.set_round_bytes(4 * kMiB);
   }
 
   /// Begins a collective. Throws if a rank has failed, or is in another one.
-  RollCall::Answer begin(const Call& call, const Votes& votes = {}, bool sends = false,
-                         const Error* error = nullptr) {
+  RollCall::Answer begin(const Call& call, const Votes& votes = {}, bool sends = false) {
+    // A rank that has failed cannot know whether its team's next call is the team's own or one of
+    // all teams. So both begin with the team's roll call.
+    if (team) team->state_->hold({Collective::kMeeting, 0, call.site}, {}, false, nullptr);
+    return hold(call, votes, sends, nullptr);
+  }
+
+  /// The roll call at the end of `together`. An error reaches this rank's team first, unless it has
+  /// come from there, and then the other teams.
+  void end(std::optional<Error> error, bool team_knows) {
+    try {
+      if (team && !team_knows) team->state_->end(error, false);
+    } catch (const AgreedError& thrown) {
+      error = thrown;
+    }
+    hold({Collective::kEnd}, {}, false, error ? &*error : nullptr);
+  }
+
+  RollCall::Answer hold(const Call& call, const Votes& votes, bool sends, const Error* error) {
     ++traffic.exchanges;
     const double start = bytes_from.size() > 1 ? now() : 0;
     const RollCall::Answer all =
@@ -74,6 +92,9 @@ struct Communicator::State {
   std::uint32_t raised = 0;
   std::uint32_t carried = 0;
   Traffic traffic;
+  RangeIndex teams;
+  std::unique_ptr<Communicator> team;  // null where all are one team
+  Communicator* formed_by = nullptr;
 };
 
 Communicator::Communicator(MPI_Comm ranks)
@@ -87,13 +108,37 @@ const std::vector<int>& Communicator::node_ranks() const { return state_->node_r
 const Traffic& Communicator::traffic() const { return state_->traffic; }
 void Communicator::set_round_bytes(std::size_t bytes) { state_->transfer.set_round_bytes(bytes); }
 
+std::unique_ptr<Communicator> Communicator::split(State& parent, int group, int key) {
+  parent.begin({Collective::kBarrier, 0, CallSite::current()});
+  return std::make_unique<Communicator>(parent.world.split(group, key));
+}
+
+std::unique_ptr<Communicator> Communicator::by_node() {
+  return split(*state_, 0, node_ranks().front());
+}
+
+void Communicator::form_teams(RangeIndex teams) {
+  if (teams.size() == 1) return;
+  state_->team = split(*state_, static_cast<int>(teams.find(rank_)), rank_);
+  state_->team->state_->formed_by = this;
+  state_->teams = std::move(teams);
+}
+
+const RangeIndex& Communicator::teams() const { return state_->teams; }
+Communicator& Communicator::team() { return state_->team ? *state_->team : *this; }
+Communicator& Communicator::all_teams() {
+  return state_->formed_by != nullptr ? *state_->formed_by : *this;
+}
+
 void Communicator::together(const std::function<void()>& work) {
   std::optional<Error> error;
+  bool team_knows = false;
   try {
     work();
   } catch (const AgreedError& thrown) {
     if (state_->roll_call.agreed_on(thrown)) throw;
     error = thrown;  // only the ranks of another communicator know of it so far
+    team_knows = state_->team && state_->team->state_->roll_call.agreed_on(thrown);
   } catch (const Error& thrown) {
     error = thrown;
   } catch (const std::bad_alloc&) {
@@ -103,7 +148,7 @@ void Communicator::together(const std::function<void()>& work) {
   } catch (...) {
     error = failure("an unknown exception on rank {}", rank_);
   }
-  state_->begin({Collective::kEnd}, {}, false, error ? &*error : nullptr);
+  state_->end(error, team_knows);
 }
 
 Votes Communicator::exchange(std::span<const Parcel> parcels, std::size_t record_bytes,

@@ -63,7 +63,8 @@ std::string describe(const Call& call) {
                               "all_gather",
                               "all_gather of {} bytes",
                               "allot",
-                              "broadcast from rank {}"};
+                              "broadcast from rank {}",
+                              "a call of all teams"};
   return fmt::format(
       "in {} at {}:{}", fmt::format(fmt::runtime(kNames.at(raw(call.collective))), call.argument),
       std::filesystem::path(call.site.file_name()).filename().string(), call.site.line());

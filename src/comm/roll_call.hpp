@@ -25,7 +25,8 @@ enum class Collective : std::uint8_t {
   kAllGather,
   kAllGatherBytes,
   kAllot,
-  kBroadcast
+  kBroadcast,
+  kMeeting  // of a team, on its way to a call of all teams
 };
 
 /// Ranks must agree on the first two. They may come from different lines, as MPI allows.

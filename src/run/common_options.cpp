@@ -137,6 +137,12 @@ void CommandLine::declare_running() {
   options.add("--threads", threads, "For each rank (default the cores that it has to itself)")
       .at_least(1)
       .at_most(kMaxThreads);
+  if (info_.least_team > 0) {
+    options
+        .add("--team-size", team_size, "Ranks that share a copy of the graph (default by memory)")
+        .at_least(1)
+        .at_most(kMaxRanks);
+  }
   Option& limit =
       options.add("--memory", memory, "A rank's peak, such as 8G (default its share of the node)");
   limit.shown_as("SIZE").set = [this](const std::string& text) { memory = parse_size(text); };

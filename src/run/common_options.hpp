@@ -33,6 +33,7 @@ class CommandLine {
   std::optional<std::uint64_t> memory;
   std::string scratch;
   EdgePlace edges = EdgePlace::kAuto;
+  std::optional<int> team_size;
   bool dry_run = false;
   std::optional<int> planned_ranks;
   /// Rows of `options` before this one are the job's own.

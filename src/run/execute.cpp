@@ -13,6 +13,7 @@
 #include "src/run/machine.hpp"
 #include "src/run/recovery.hpp"
 #include "src/run/session.hpp"
+#include "src/run/teams.hpp"
 
 namespace graphbsp {
 namespace {
@@ -70,15 +71,18 @@ void require_disk(const CommandLine& line, std::uint64_t bytes) {
   require_space(settings.output.path, bytes);
 }
 
-Plan plan_for(const GraphSizes& graph, const Job& job, const CommandLine& line) {
-  return make_plan(graph, job, {line.edges, line.settings.output.format, line.settings.part.count});
+Plan plan_for(const GraphSizes& graph, const Job& job, const CommandLine& line,
+              Communicator& comm) {
+  const PlanRequest request{line.edges, line.settings.output.format, line.settings.part.count};
+  return job.info().least_team > 0 ? plan_in_teams(comm, graph, job, request, line.team_size)
+                                   : make_plan(graph, job, request);
 }
 
 void print_plan(const Job& job, const CommandLine& line, Communicator& comm) {
   const GraphSizes graph =
       measure_graph(comm, line.graph, line.planned_ranks.value_or(comm.size()));
-  if (!comm.is_root()) return;
-  print(describe(plan_for(graph, job, line), graph, line.settings.output.format, comm.size()));
+  const Plan plan = plan_for(graph, job, line, comm);
+  if (comm.is_root()) print(describe(plan, graph, line.settings.output.format, comm.size()));
 }
 
 Attributes attributes_of(const Options& options, const std::string& command) {
@@ -116,22 +120,24 @@ void summarize(const LoadedGraph& loaded, const CommandLine& line, Console& cons
       counted(facts.edges, "edge"), facts.undirected ? " (undirected, counting each way)" : "",
       counted(facts.dead_ends, "dead end"), format_seconds(seconds_in(Phase::kLoad))));
   const bool resident = loaded.graph.out_edges().residence() == Residence::kMemory;
-  console.say(fmt::format("{}: {} x {}, at most {} a rank, edges {}", line.settings.job,
-                          counted(loaded.graph.comm().size(), "rank"),
-                          counted(thread_count(), "thread"), format_bytes(memory::limit()),
-                          resident ? "in memory" : "on disk"));
+  const Communicator& all = loaded.graph.comm().all_teams();
+  console.say(fmt::format("{}: {} x {}{}, at most {} a rank, edges {}", line.settings.job,
+                          counted(all.size(), "rank"), counted(thread_count(), "thread"),
+                          all.teams().size() > 1 ? ", in " + describe(all.teams()) : "",
+                          format_bytes(memory::limit()), resident ? "in memory" : "on disk"));
 }
 
 LoadedGraph load(const Job& job, const CommandLine& line, Communicator& comm, Console& console) {
   memory::Budget& budget = Session::current().budget();
   Plan plan;
   const auto choose_residence = [&](const GraphSizes& graph) {
-    plan = plan_for(graph, job, line);
+    plan = plan_for(graph, job, line, comm);
     if (graph.estimated || plan.least_bytes > budget.array_bytes()) {
       throw budget.shortage(std::max(plan.least_bytes, budget.array_bytes()));
     }
     if (comm.is_root()) require_disk(line, plan.output.least);
     budget.promise(plan.sorting_bytes);
+    if (plan.teams) comm.form_teams(*plan.teams);
     return plan.residence;
   };
   const Progress progress(
@@ -141,11 +147,14 @@ LoadedGraph load(const Job& job, const CommandLine& line, Communicator& comm, Co
   return loaded;
 }
 
-}  // namespace
-
-void execute(Job& job, const std::string& command, const Arguments& arguments, Communicator& comm) {
+void execute_on(Communicator& comm, Job& job, const std::string& command,
+                const Arguments& arguments) {
   CommandLine line(job);
   line.parse(arguments);
+  if (const int ranks = line.planned_ranks.value_or(comm.size()); line.team_size > ranks) {
+    throw bad_input("--team-size is {}, but the run has only {}", *line.team_size,
+                    counted(ranks, "rank"));
+  }
   RunSettings& settings = line.settings;
   Console console(comm, settings.verbosity);
   Session session(settle_resources(line, comm, console));
@@ -167,6 +176,7 @@ void execute(Job& job, const std::string& command, const Arguments& arguments, C
   summarize(loaded, line, console);
   const bool resident = loaded.graph.out_edges().residence() == Residence::kMemory;
   line.edges = resident ? EdgePlace::kMemory : EdgePlace::kDisk;
+  line.team_size = team_size(comm.teams());
   line.graph = loaded.input.effective;
   settings.input = loaded.input;
   settings.attributes = attributes_of(line.options, as_typed(command, arguments));
@@ -175,8 +185,17 @@ void execute(Job& job, const std::string& command, const Arguments& arguments, C
   comm.barrier();
   loading.reset();
 
-  job.run(run);
+  run.carry_out([&] { job.run(run); });
   run.finish();
+}
+
+}  // namespace
+
+void execute(Job& job, const std::string& command, const Arguments& arguments, Communicator& comm) {
+  if (job.info().least_team == 0) return execute_on(comm, job, command, arguments);
+  // A team is a range of ranks, and is to stay within a node however the launcher has placed them.
+  const std::unique_ptr<Communicator> all = comm.by_node();
+  all->together([&] { execute_on(*all, job, command, arguments); });
 }
 
 }  // namespace graphbsp

@@ -7,6 +7,7 @@
 
 #include "graphbsp/core/clock.hpp"
 #include "graphbsp/partition/build_graph.hpp"
+#include "partition/copy_to_teams.hpp"
 #include "src/io/prepared/open.hpp"
 #include "src/io/read/read_graph.hpp"
 #include "src/io/repeats.hpp"
@@ -51,9 +52,9 @@ std::uint64_t longest_name(const prepared::Header& header) {
   return longest;
 }
 
-GraphSizes prepared_sizes(const PreparedGraph& prepared, int ranks) {
-  const prepared::Header& header = prepared.header();
-  GraphShare whole = prepared.share(ranks);
+GraphSizes prepared_sizes(const std::shared_ptr<const PreparedGraph>& prepared, int ranks) {
+  const prepared::Header& header = prepared->header();
+  GraphShare whole = prepared->share(ranks);
   whole.name_bytes = header.facts.names != 0 ? header.datasets[prepared::kNameText].bytes() : 0;
   GraphSizes sizes(shares_by_rank(whole, header.shards, shard_edges(header)));
   // Repeats that the job does not want are merged in a copy.
@@ -68,6 +69,8 @@ GraphSizes prepared_sizes(const PreparedGraph& prepared, int ranks) {
     }
     loading = {opening};
   }
+  // Each team opens the file by itself.
+  sizes.in_teams_of = [prepared](int team_size) { return prepared_sizes(prepared, team_size); };
   return sizes;
 }
 
@@ -105,11 +108,11 @@ LoadedGraph load_as_listed(Communicator& comm, const GraphOptions& options,
                            const ChooseResidence& choose_residence, const Progress& progress) {
   const PhaseScope phase(Phase::kLoad);
   if (is_prepared(comm, options)) {
-    const PreparedGraph prepared(options);
+    const auto prepared = std::make_shared<const PreparedGraph>(options);
     const bool on_disk = choose_residence && choose_residence(prepared_sizes(
                                                  prepared, comm.size())) == Residence::kDisk;
-    return {prepared.open(comm, comm.any(on_disk) ? Residence::kDisk : Residence::kMemory),
-            prepared.report()};
+    return {prepared->open(comm.team(), comm.any(on_disk) ? Residence::kDisk : Residence::kMemory),
+            prepared->report()};
   }
   ReadGraph read;
   if (const auto shortage =
@@ -123,10 +126,8 @@ LoadedGraph load_as_listed(Communicator& comm, const GraphOptions& options,
   return {std::move(graph), std::move(read.report)};
 }
 
-}  // namespace
-
-LoadedGraph load_graph(Communicator& comm, const GraphOptions& options,
-                       const ChooseResidence& choose_residence, const Progress& progress) {
+LoadedGraph load_merged(Communicator& comm, const GraphOptions& options,
+                        const ChooseResidence& choose_residence, const Progress& progress) {
   if (!options.repeats) return load_as_listed(comm, options, choose_residence, progress);
   // The edges as they are listed wait on disk, so that only the merged ones take memory.
   bool on_disk = false;
@@ -142,12 +143,22 @@ LoadedGraph load_graph(Communicator& comm, const GraphOptions& options,
   return loaded;
 }
 
+}  // namespace
+
+LoadedGraph load_graph(Communicator& comm, const GraphOptions& options,
+                       const ChooseResidence& choose_residence, const Progress& progress) {
+  LoadedGraph loaded = load_merged(comm, options, choose_residence, progress);
+  if (&loaded.graph.comm() == &comm.team()) return loaded;
+  const PhaseScope phase(Phase::kLoad);
+  return {copy_to_teams(loaded.graph), std::move(loaded.input)};
+}
+
 GraphSizes measure_graph(Communicator& comm, const GraphOptions& options, int ranks) {
   if (is_prepared(comm, options)) {
-    const PreparedGraph prepared(options);
+    const auto prepared = std::make_shared<const PreparedGraph>(options);
     GraphSizes sizes = prepared_sizes(prepared, ranks);
     sizes.longest_name =
-        comm.max(comm.is_root() && sizes.name_bytes > 0 ? longest_name(prepared.header()) : 0);
+        comm.max(comm.is_root() && sizes.name_bytes > 0 ? longest_name(prepared->header()) : 0);
     return sizes;
   }
   std::optional<RawGraph> input;

@@ -6,6 +6,7 @@
 #include "graphbsp/core/session.hpp"
 #include "graphbsp/core/stash.hpp"
 #include "src/run/machine.hpp"
+#include "src/run/teams.hpp"
 
 namespace graphbsp {
 namespace {
@@ -89,7 +90,9 @@ Stages add_up(const GraphSizes& graph, const Job& job, const PlanRequest& reques
     const std::vector<Footprint>& loading = rank.loading;
     const Footprint held = graph_in_use(share);
     const auto add = [&](Footprint stage, Totals* part) {
-      if (share.ranks > 1) stage.fixed_bytes += 2 * kMiB;  // the two rounds of an exchange
+      // The two rounds of an exchange, within a team and among all teams.
+      if (share.ranks > 1) stage.fixed_bytes += 2 * kMiB;
+      if (share.teams > 1) stage.fixed_bytes += 2 * kMiB;
       for (Totals* totals : {&stages.all, part}) {
         if (totals != nullptr)
           totals->add(stage, residence, graph.edges_in_place ? held.edge_bytes : 0);
@@ -158,6 +161,7 @@ std::string describe(const Plan& plan, const GraphSizes& graph, ResultFormat for
   line("graph", fmt::format("{}{} vertices, {} edges", graph.estimated ? "about " : "",
                             format_count(graph.graph.vertices), format_count(graph.graph.edges)));
   line("ranks", std::to_string(graph.ranks));
+  if (plan.teams) line("teams", describe(*plan.teams));
   line("edges", plan.residence == Residence::kMemory ? "in memory" : "on disk");
   line("memory a rank",
        fmt::format("{} at the peak", format_bytes(plan.peak_bytes + budget.resident_at_start() +

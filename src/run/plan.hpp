@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "graphbsp/run/job.hpp"
@@ -25,7 +26,8 @@ struct Plan {
   std::uint64_t peak_bytes = 0;      // of arrays, with all that there is room for
   std::uint64_t ample_bytes = 0;     // of arrays, from which there is room for that
   std::uint64_t scratch_bytes = 0;
-  ResultSize output{};  // of the whole result, or of the part
+  ResultSize output{};                // of the whole result, or of the part
+  std::optional<RangeIndex> teams{};  // of a job that can run in teams
 };
 
 struct PlanRequest {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "graphbsp/core/error.hpp"
+#include "graphbsp/core/session.hpp"
 #include "src/checkpoint/fingerprint.hpp"
 
 namespace graphbsp {
@@ -49,7 +50,10 @@ Identity identity_of(const Graph& graph, const RunSettings& settings) {
 }
 
 Recovery::Recovery(const Graph& graph, const RunSettings& settings, Console& console)
-    : comm_(graph.comm()), settings_(settings), console_(console), next_save_(HUGE_VAL) {
+    : comm_(graph.comm().all_teams()),
+      settings_(settings),
+      console_(console),
+      next_save_(HUGE_VAL) {
   if (settings.checkpoint_folder.empty()) return;
   const PhaseScope loading(Phase::kLoad);
 
@@ -79,7 +83,6 @@ std::optional<std::uint64_t> Recovery::enter_loop(const State* state) {
 }
 
 std::optional<std::uint64_t> Recovery::begin_rows(RowTable& rows, OutputFile& file) {
-  rows_ = &rows;
   if (checkpoints_) {
     const PhaseScope loading(Phase::kLoad);
     file.work_in(saved_rows_path(settings_));
@@ -90,6 +93,7 @@ std::optional<std::uint64_t> Recovery::begin_rows(RowTable& rows, OutputFile& fi
       checkpoints_->restore(state_of_rows(mark, layout));
       if (!rows.resume(mark, layout)) continue;
       report_damage();
+      rows_ = &rows;
       resumed_ = saved_rows_ = mark.rows;
       console_.say(fmt::format("resumed after {} rows", format_count(resumed_)));
       return newest->supersteps;
@@ -97,11 +101,14 @@ std::optional<std::uint64_t> Recovery::begin_rows(RowTable& rows, OutputFile& fi
     report_damage();
   }
   rows.start();
+  rows_ = &rows;  // only now, as another team may stop the run on the way here
   return std::nullopt;
 }
 
-void Recovery::before_superstep(double time) {
-  if (stop_requested.load(std::memory_order_relaxed)) comm_.raise(Flag::kStop);
+void Recovery::raise_requests(Communicator& hearers, double time) {
+  if (Session::current().take_stop_request() || stop_requested.load(std::memory_order_relaxed)) {
+    hearers.raise(Flag::kStop);
+  }
   if (time >= next_save_) comm_.raise(Flag::kCheckpoint);
 }
 
@@ -124,10 +131,13 @@ void Recovery::save(const State* state, std::uint64_t supersteps) {
   if (comm_.is_root()) next_save_ = now() + settings_.checkpoint_seconds;
 }
 
-void Recovery::between_supersteps(const State* state, std::uint64_t supersteps) {
-  const bool stop = comm_.take(Flag::kStop);
-  if ((comm_.take(Flag::kCheckpoint) || stop) && checkpoints_) save(state, supersteps);
-  if (!stop) return;
+void Recovery::serve_requests(const State* state, std::uint64_t supersteps) {
+  if (comm_.take(Flag::kStop)) stop(state, supersteps);
+  if (comm_.take(Flag::kCheckpoint) && checkpoints_) save(state, supersteps);
+}
+
+void Recovery::stop(const State* state, std::uint64_t supersteps) {
+  if (checkpoints_) save(state, supersteps);
   stop_requested = false;
   if (!checkpoints_) throw Error(ExitStatus::kStopped, "stopped on request");
   if (rows_ != nullptr && saved_rows_ == resumed_) {

@@ -20,7 +20,7 @@ std::filesystem::path saved_rows_path(const RunSettings& settings);
 /// Whether the checkpoint folder has a run that release 0.1.0 began.
 bool resumes_first_defaults(const RunSettings& settings);
 
-/// Every member that is not const is collective.
+/// Every member that is not const is collective for all teams, unless it says otherwise.
 class Recovery {
  public:
   Recovery(const Graph& graph, const RunSettings& settings, Console& console);
@@ -30,10 +30,13 @@ class Recovery {
   /// Starts or resumes the rows, which from now on are all that is saved. Returns likewise.
   std::optional<std::uint64_t> begin_rows(RowTable& rows, OutputFile& file);
 
-  /// A request rides in the superstep's own exchanges, so that it costs no message.
-  void before_superstep(double time);
+  /// Not collective. A request rides in the next exchange, so that it costs no message: one to stop
+  /// in that of `hearers`, and one to save in that of all teams.
+  void raise_requests(Communicator& hearers, double time);
   /// May save, and may throw the error that stops the run.
-  void between_supersteps(const State* state, std::uint64_t supersteps);
+  void serve_requests(const State* state, std::uint64_t supersteps);
+  /// Saves, if the run makes checkpoints, and throws that error.
+  [[noreturn]] void stop(const State* state, std::uint64_t supersteps);
 
   /// Supersteps or rows taken from a checkpoint.
   std::uint64_t resumed() const { return resumed_; }

@@ -4,6 +4,7 @@
 #include "graphbsp/core/session.hpp"
 #include "src/run/console.hpp"
 #include "src/run/recovery.hpp"
+#include "src/run/row_task.hpp"
 #include "src/run/statistics.hpp"
 
 namespace graphbsp {
@@ -24,8 +25,9 @@ std::string describe_superstep(std::uint64_t number, std::uint64_t active, const
 struct Run::Parts {
   Parts(const Graph& graph, RunSettings& settings)
       : graph(graph),
+        all(graph.comm().all_teams()),
         settings(settings),
-        console(graph.comm(), settings.verbosity),
+        console(all, settings.verbosity),
         recovery(graph, settings, console) {
     if (!settings.output.path.empty()) result.emplace(graph, settings.output);
   }
@@ -68,23 +70,33 @@ struct Run::Parts {
   }
 
   Attributes final_attributes() {
-    Attributes all = statistics.attributes(graph);
-    all.insert({{"job", settings.job},
-                {"vertices", as_attribute(graph.facts().vertices)},
-                {"edges", as_attribute(graph.facts().edges)},
-                {"ranks", as_attribute(graph.comm().size())},
-                {"threads", as_attribute(thread_count())},
-                {"supersteps", as_attribute(supersteps)},
-                {"resumed", as_attribute(recovery.resumed())},
-                {"seconds_load", seconds_in(Phase::kLoad)},
-                {"seconds_prepare", seconds_in(Phase::kPrepare)},
-                {"seconds_compute", seconds_in(Phase::kCompute)},
-                {"seconds_write", seconds_in(Phase::kWrite)}});
-    all.insert(settings.attributes.begin(), settings.attributes.end());
-    return all;
+    Attributes attributes = statistics.attributes(graph);
+    attributes.insert({{"job", settings.job},
+                       {"vertices", as_attribute(graph.facts().vertices)},
+                       {"edges", as_attribute(graph.facts().edges)},
+                       {"ranks", as_attribute(all.size())},
+                       {"threads", as_attribute(thread_count())},
+                       {"supersteps", as_attribute(supersteps)},
+                       {"resumed", as_attribute(recovery.resumed())},
+                       {"seconds_load", seconds_in(Phase::kLoad)},
+                       {"seconds_prepare", seconds_in(Phase::kPrepare)},
+                       {"seconds_compute", seconds_in(Phase::kCompute)},
+                       {"seconds_write", seconds_in(Phase::kWrite)}});
+    attributes.insert(settings.attributes.begin(), settings.attributes.end());
+    return attributes;
+  }
+
+  bool several_teams() const { return all.teams().size() > 1; }
+
+  /// Teams are at different supersteps, so they save only between windows. One that is asked to
+  /// stop gives its window up, and tells the others through an error: see Run::carry_out.
+  void between_supersteps(const State* state) {
+    if (!several_teams()) return recovery.serve_requests(state, supersteps);
+    if (graph.comm().take(Flag::kStop)) throw Error(ExitStatus::kStopped, "stopped on request");
   }
 
   const Graph& graph;
+  Communicator& all;
   RunSettings& settings;
   Console console;
   Recovery recovery;
@@ -121,13 +133,11 @@ void Run::run_loop(State* state, const std::function<bool()>& superstep) {
   parts.supersteps = restored.value_or(parts.supersteps);
   bool pace_unknown = restored.has_value();
 
-  Session& session = Session::current();
   const Traffic& traffic = comm().traffic();
   for (bool more = true; more;) {
     const double start = now();
     const Traffic before = traffic;
-    if (session.take_stop_request()) comm().raise(Flag::kStop);
-    parts.recovery.before_superstep(start);
+    parts.recovery.raise_requests(comm(), start);
     more = superstep();
     if (traffic.exchanges == before.exchanges) comm().barrier();  // carries requests and errors
     const double end = now();
@@ -144,9 +154,50 @@ void Run::run_loop(State* state, const std::function<bool()>& superstep) {
                                   parts.supersteps);
     }
     const bool rows_left = parts.rows && parts.rows->next_row() < parts.rows->end_row();
-    if (more || rows_left) parts.recovery.between_supersteps(state, parts.supersteps);
+    if (more || rows_left) parts.between_supersteps(state);
   }
   parts.in_loop = false;
+}
+
+void Run::compute_rows(const RowWriter& writer, RowTask& task) {
+  Parts& parts = *parts_;
+  Communicator& all = parts.all;
+  const std::uint64_t origin = parts.rows ? parts.rows->begin_row() : writer.next_row();
+  // A run that is stopped loses the window under way, and a team hears of another's failure only at
+  // the end of its own.
+  const double most_seconds = settings_.checkpoint_folder.empty() ? 30 : 2;
+  const Traffic before = all.traffic();
+  while (writer.next_row() < writer.end_row()) {
+    parts.recovery.raise_requests(all, now());
+    const std::uint64_t most = all.min(task.window_rows());
+    parts.recovery.serve_requests(nullptr, parts.supersteps);
+
+    const RowWindow window = deal_rows(all.teams(), all.rank(), task.dealing(), writer.next_row(),
+                                       writer.end_row(), most);
+    const auto progress = [&](double share) {
+      set_progress(window.first - origin + share * window.count, writer.end_row() - origin);
+    };
+    progress(0);
+    const double start = seconds_in(Phase::kCompute);
+    if (parts.rows) parts.rows->expect(&window);
+    task.compute(window, progress);
+    if (parts.rows) parts.rows->expect(nullptr);
+    task.review(seconds_in(Phase::kCompute) - start, most_seconds);
+  }
+  if (parts.several_teams())
+    parts.statistics.add_meetings(effort_between(0, before, all.traffic()));
+}
+
+void Run::carry_out(const std::function<void()>& job) {
+  Parts& parts = *parts_;
+  if (!parts.several_teams()) return job();
+  try {
+    parts.all.together(job);
+  } catch (const Error& error) {
+    // All ranks have left `together` at the same exchange, so they can go on.
+    if (error.status() == ExitStatus::kStopped) parts.recovery.stop(nullptr, parts.supersteps);
+    throw;
+  }
 }
 
 void Run::write(const std::vector<Column>& columns) {
@@ -188,12 +239,12 @@ void Run::finish() {
     }
     parts.result->commit([&] { return parts.final_attributes(); });
     const auto time = [](Phase phase) { return format_seconds(seconds_in(phase)); };
-    note(
-        fmt::format("wrote {} after {}: load {}, prepare {}, compute {}, write {}; "
-                    "peak memory {} MiB in all",
-                    settings_.output.path.string(), counted(parts.supersteps, "superstep"),
-                    time(Phase::kLoad), time(Phase::kPrepare), time(Phase::kCompute),
-                    time(Phase::kWrite), format_count(comm().sum(memory::peak_resident()) / kMiB)));
+    note(fmt::format(
+        "wrote {} after {}: load {}, prepare {}, compute {}, write {}; "
+        "peak memory {} MiB in all",
+        settings_.output.path.string(), counted(parts.supersteps, "superstep"), time(Phase::kLoad),
+        time(Phase::kPrepare), time(Phase::kCompute), time(Phase::kWrite),
+        format_count(parts.all.sum(memory::peak_resident()) / kMiB)));
   }
   parts.recovery.finish();
 }

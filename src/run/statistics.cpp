@@ -15,6 +15,7 @@ struct RankTotals {
   double vertices;
   double edges;
   double peak_bytes;
+  double team;
 };
 
 template <class Rows, class Field>
@@ -31,24 +32,25 @@ void add_efforts(Attributes& attributes, const std::string& prefix, std::span<co
   attributes[prefix + "bytes_sent"] = column(rows, &Effort::bytes_sent);
 }
 
-void add_ranks(Attributes& attributes, const Graph& graph, std::span<const Effort> spans) {
-  RankTotals mine{{},
-                  static_cast<double>(graph.local_count()),
-                  static_cast<double>(graph.out_edges().edge_count()),
-                  static_cast<double>(memory::peak_resident())};
-  for (const Effort& span : spans) mine.effort += span;
-  const Buffer<RankTotals> ranks = gather<RankTotals>(graph.comm(), {&mine, 1}).records;
+void add_ranks(Attributes& attributes, const Graph& graph, const Effort& total) {
+  Communicator& all = graph.comm().all_teams();
+  const RankTotals mine{total, static_cast<double>(graph.local_count()),
+                        static_cast<double>(graph.out_edges().edge_count()),
+                        static_cast<double>(memory::peak_resident()),
+                        static_cast<double>(all.teams().find(all.rank()))};
+  const Buffer<RankTotals> ranks = gather<RankTotals>(all, {&mine, 1}).records;
   std::vector<Effort> efforts(ranks.size());
   std::ranges::transform(ranks, efforts.begin(), &RankTotals::effort);
   add_efforts(attributes, "rank_", efforts);
   attributes["rank_vertices"] = column(ranks, &RankTotals::vertices);
   attributes["rank_edges"] = column(ranks, &RankTotals::edges);
   attributes["rank_peak_bytes"] = column(ranks, &RankTotals::peak_bytes);
+  if (all.teams().size() > 1) attributes["rank_team"] = column(ranks, &RankTotals::team);
   const auto peak = static_cast<std::uint64_t>(mine.peak_bytes);
-  attributes["peak_bytes_sum"] = static_cast<std::int64_t>(graph.comm().sum(peak));
-  attributes["peak_bytes_max"] = static_cast<std::int64_t>(graph.comm().max(peak));
+  attributes["peak_bytes_sum"] = static_cast<std::int64_t>(all.sum(peak));
+  attributes["peak_bytes_max"] = static_cast<std::int64_t>(all.max(peak));
   attributes["scratch_bytes_max"] =
-      static_cast<std::int64_t>(graph.comm().max(Session::current().budget().peaks().scratch));
+      static_cast<std::int64_t>(all.max(Session::current().budget().peaks().scratch));
 }
 
 }  // namespace
@@ -106,7 +108,9 @@ Attributes Statistics::attributes(const Graph& graph) const {
 
   Attributes attributes{{"step_count", lengths}, {"step_imbalance", imbalance}};
   add_efforts(attributes, "step_", sums);
-  add_ranks(attributes, graph, spans_);
+  Effort total = meetings_;
+  for (const Effort& span : spans_) total += span;
+  add_ranks(attributes, graph, total);
   return attributes;
 }
 

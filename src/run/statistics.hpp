@@ -24,11 +24,14 @@ Effort effort_between(double seconds, const Traffic& before, const Traffic& afte
 class Statistics {
  public:
   void add(const Effort& superstep);
-  /// Collective; complete on rank 0.
+  /// What the rank did in the calls of all teams, which belong to no superstep.
+  void add_meetings(const Effort& effort) { meetings_ += effort; }
+  /// Collective for all teams; complete on rank 0. The supersteps are those of the first team.
   Attributes attributes(const Graph& graph) const;
 
  private:
   std::vector<Effort> spans_;
+  Effort meetings_;
   std::uint64_t span_length_ = 1;
   std::uint64_t supersteps_ = 0;
 };

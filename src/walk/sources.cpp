@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "graphbsp/comm/exchange.hpp"
 #include "graphbsp/core/error.hpp"
@@ -147,36 +148,59 @@ std::size_t Sources::own_before(std::uint64_t position) {
 }
 
 void Sources::append(std::uint64_t first, std::uint64_t count, SourceWindow& window) {
-  if (sets_) {
-    const std::uint64_t origin = sets_->first_member[first];
-    const auto members =
-        sets_->vertices.span().subspan(origin, sets_->first_member[first + count] - origin);
-    const Buffer<VertexNumber> numbers = numbers_everywhere(graph_, members);
-    Buffer<Seed> seeds;
-    for (std::uint64_t set = first; set < first + count; ++set) {
-      seeds.clear();
-      for (std::uint64_t i = sets_->first_member[set]; i < sets_->first_member[set + 1]; ++i) {
-        seeds.push_back({numbers[i - origin], sets_->weights[i]});
-      }
-      window.labels.push_back(static_cast<VertexId>(set));
-      window.starts.add(seeds);
+  Buffer<std::uint64_t> places(count);
+  std::iota(places.begin(), places.end(), first);
+  append(places, window);
+}
+
+void Sources::append(std::span<const std::uint64_t> places, SourceWindow& window) {
+  if (sets_) return append_sets(places, window);
+  if (listed_.empty()) return append_from_range(places, window);
+  for (const std::uint64_t place : places) window.labels.push_back(listed_[place]);
+  const std::span<const VertexId> ids = window.labels.span().last(places.size());
+  for (const VertexNumber number : numbers_everywhere(graph_, ids)) window.starts.add(number);
+}
+
+void Sources::append_sets(std::span<const std::uint64_t> places, SourceWindow& window) const {
+  const Buffer<std::uint64_t>& first = sets_->first_member;
+  Buffer<VertexId> members;
+  for (const std::uint64_t set : places) {
+    members.append(sets_->vertices.span().subspan(first[set], first[set + 1] - first[set]));
+  }
+  const Buffer<VertexNumber> numbers = numbers_everywhere(graph_, members);
+  const VertexNumber* number = numbers.begin();
+  Buffer<Seed> seeds;
+  for (const std::uint64_t set : places) {
+    seeds.clear();
+    for (std::uint64_t i = first[set]; i < first[set + 1]; ++i) {
+      seeds.push_back({*number++, sets_->weights[i]});
     }
-  } else if (!listed_.empty()) {
-    const auto ids = listed_.span().subspan(first, count);
-    window.labels.append(ids);
-    for (const VertexNumber number : numbers_everywhere(graph_, ids)) window.starts.add(number);
-  } else {
+    window.labels.push_back(static_cast<VertexId>(set));
+    window.starts.add(seeds);
+  }
+}
+
+// No rank knows the places of its own vertices. So all those in a stretch of places are gathered
+// and sorted, and the wanted ones are picked from them.
+void Sources::append_from_range(std::span<const std::uint64_t> places, SourceWindow& window) {
+  constexpr std::uint64_t kLeastStretch = 1 << 16;
+  const std::uint64_t stretch = std::max<std::uint64_t>(kLeastStretch, places.size());
+  while (!places.empty()) {
+    const std::uint64_t first = places.front();
+    const auto wanted =
+        places.first(std::ranges::lower_bound(places, first + stretch) - places.begin());
+    places = places.subspan(wanted.size());
     const std::size_t begin = own_before(first);
-    Buffer<WideKey> mine(own_before(first + count) - begin);
+    Buffer<WideKey> mine(own_before(wanted.back() + 1) - begin);
     for (std::size_t i = 0; i < mine.size(); ++i) {
       const Vertex slot = own_by_id_[begin + i];
       mine[i] = {raw(graph_.number(slot)), static_cast<std::uint64_t>(graph_.id(slot))};
     }
     Buffer<WideKey> all = all_gather<WideKey>(graph_.comm(), mine).records;
     if (graph_.comm().size() > 1) sort_keys(all);
-    for (const WideKey& source : all) {
-      window.labels.push_back(static_cast<VertexId>(source.high));
-      window.starts.add(static_cast<VertexNumber>(source.low));
+    for (const std::uint64_t place : wanted) {
+      window.labels.push_back(static_cast<VertexId>(all[place - first].high));
+      window.starts.add(static_cast<VertexNumber>(all[place - first].low));
     }
   }
 }

@@ -3,6 +3,9 @@
 // Every collective call begins with the same small all-reduce, the roll call. A rank that fails
 // therefore has something to join, whatever the others are about to do: see `together`. Ranks that
 // are in different calls find that out there too, and throw an error that names both.
+//
+// The ranks may form teams, each with a communicator of its own and a copy of the graph. Teams run
+// their supersteps apart, and meet in the collective calls of the communicator that formed them.
 #pragma once
 
 #include <mpi.h>
@@ -16,6 +19,8 @@
 #include <span>
 #include <string>
 #include <vector>
+
+#include "graphbsp/core/range_index.hpp"
 
 namespace graphbsp {
 
@@ -69,6 +74,17 @@ class Communicator {
   /// The ranks that share this rank's node, itself included, in rising order.
   const std::vector<int>& node_ranks() const;
 
+  /// The same ranks, numbered so that each node's are consecutive. Rank 0 stays rank 0.
+  std::unique_ptr<Communicator> by_node();
+  /// Makes each range of ranks a team, once. `together` here then covers the teams' calls too.
+  void form_teams(RangeIndex teams);
+  /// These four are not collective. Until teams are formed, all ranks are one.
+  const RangeIndex& teams() const;
+  Communicator& team();
+  /// Of a team: the communicator that formed it. Of any other: itself.
+  Communicator& all_teams();
+  bool in_first_team() { return all_teams().rank() == rank_; }
+
   /// Runs `work` on every rank. If it throws on any, all ranks leave it at their next collective
   /// call and throw the same Error, that of the lowest failed rank. Destructors inside `work` must
   /// not communicate, and nothing inside may catch an error from a collective call and go on.
@@ -109,6 +125,9 @@ class Communicator {
 
  private:
   struct State;
+  /// Of those of `parent`'s ranks that give the same `group`, ordered by `key`.
+  static std::unique_ptr<Communicator> split(State& parent, int group, int key);
+
   std::unique_ptr<State> state_;
   int rank_;
   int size_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -27,8 +28,8 @@ struct GraphFacts {
 
 /// The sizes that decide what a rank needs, known before the edges are laid out.
 struct GraphShare {
-  GraphFacts graph;  // edges may still include repeats
-  int ranks = 1;
+  GraphFacts graph;            // edges may still include repeats
+  int ranks = 1;               // that share one copy of the graph
   std::uint64_t vertices = 0;  // on the rank
   std::uint64_t edges = 0;     // that leave them
   bool wide_ids = false;
@@ -41,6 +42,8 @@ struct GraphShare {
   std::uint64_t name_bytes = 0;
   /// Where the edges would be. A plan asks for the footprint in both places.
   Residence residence = Residence::kMemory;
+  /// How many such copies share a job's rows.
+  int teams = 1;
 };
 
 /// What a rank's run of Names takes.
@@ -80,6 +83,8 @@ struct GraphSizes : GraphShare {
   /// The memory did not suffice to count the vertices, and their number is an estimate.
   bool estimated = false;
   std::uint64_t longest_name = 0;
+  /// The sizes if the same ranks loaded a copy for each team of `team_size`.
+  std::function<GraphSizes(int team_size)> in_teams_of;
 };
 
 }  // namespace graphbsp

@@ -24,6 +24,17 @@ struct JobInfo {
   std::string summary;
   std::string example{};  // the arguments after the job's name
   ResultShape shape = ResultShape::kPerVertex;
+  /// Above 0, the job gets --team-size, and by default no team has fewer of a node's ranks. Only
+  /// for a job whose rows all come from `write_walks` or `rank_sources`. Each team then calls
+  /// Job::run with a copy of the graph, and `run.comm()` is the team.
+  int least_team = 0;
+};
+
+/// A rough measure of a job's rows, to tell whether they pay for more copies of the graph.
+struct RowWork {
+  double rows = 0;  // 0 if that is not known, as for a list in a pipe: they then count as many
+  /// A row takes as long as loading and laying out this many edges.
+  double edges_per_row = 0;
 };
 
 class Job {
@@ -44,6 +55,8 @@ class Job {
   virtual std::string adopt_first_defaults(const Options& /*options*/) { return {}; }
   /// The sum of its structures' footprints on a rank that has `share`. Not collective.
   virtual Footprint footprint(const GraphShare& /*share*/) const { return {}; }
+  /// For a job that can run in teams. Not collective.
+  virtual RowWork row_work(const GraphShare& /*share*/) const { return {}; }
   /// Called on every rank.
   virtual void run(Run& run) = 0;
 };

@@ -15,7 +15,8 @@ struct LoadedGraph {
 };
 
 /// Collective; call it inside `comm.together`. Reads any format, or opens a prepared graph. Its
-/// time is booked as Phase::kLoad. Without `choose_residence` the edges stay in memory.
+/// time is booked as Phase::kLoad. Without `choose_residence` the edges stay in memory. If that
+/// call has `comm` form teams, each team gets a copy of the graph.
 LoadedGraph load_graph(Communicator& comm, const GraphOptions& options,
                        const ChooseResidence& choose_residence = {}, const Progress& progress = {});
 

@@ -19,6 +19,7 @@
 namespace graphbsp {
 
 class NameList;
+class RowTask;
 
 enum class Verbosity { kQuiet, kNormal, kVerbose };
 
@@ -92,7 +93,13 @@ class Run {
   /// The run adds the attributes that the file lacks.
   void write_file(const std::function<void(const std::filesystem::path&)>& write);
 
-  /// Gives the result its name and removes the checkpoints. `run_job` calls it.
+  /// Takes `task` through the rows that `writer` still lacks, a window at a time, and shares them
+  /// out among the teams. Programs reach it through `write_walks` and `rank_sources`.
+  void compute_rows(const RowWriter& writer, RowTask& task);
+
+  /// Calls `job`. If one of several teams is stopped in it, all save their rows and stop.
+  void carry_out(const std::function<void()>& job);
+  /// Gives the result its name and removes the checkpoints. `run_job` calls these two.
   void finish();
 
  private:

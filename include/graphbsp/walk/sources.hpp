@@ -55,8 +55,12 @@ class Sources {
 
   /// Appends `count` sources from the `first`th on.
   void append(std::uint64_t first, std::uint64_t count, SourceWindow& window);
+  /// Appends the sources at these places, which rise.
+  void append(std::span<const std::uint64_t> places, SourceWindow& window);
 
  private:
+  void append_sets(std::span<const std::uint64_t> places, SourceWindow& window) const;
+  void append_from_range(std::span<const std::uint64_t> places, SourceWindow& window);
   void select_range(Run& run, const SourceFlags& options);
   /// How many of this rank's selected vertices come before the `position`th of all.
   std::size_t own_before(std::uint64_t position);

@@ -67,6 +67,7 @@ struct WalkRules {
 void write_walks(Run& run, const WalkOptions& options, const WalkRules& rules);
 Footprint walk_footprint(const GraphShare& share, const WalkOptions& options, bool goes_in,
                          HopBias bias = {});
+RowWork walk_work(const GraphShare& share, const WalkOptions& options);
 
 /// Collective. Writes one walk from each source in their order, and that `options.walks` times.
 template <std::derived_from<WalkProgram> Program>

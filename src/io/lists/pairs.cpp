@@ -163,10 +163,8 @@ Buffer<std::uint64_t> deal_out(const Graph& graph, EdgeLog& log, Resolver& resol
   return pairs;
 }
 
-}  // namespace
-
-Buffer<std::uint64_t> read_pairs(const Graph& graph, const std::string& path,
-                                 const PairColumns& columns, const ListOptions& options) {
+Buffer<std::uint64_t> read_on_team(const Graph& graph, const std::string& path,
+                                   const PairColumns& columns, const ListOptions& options) {
   Communicator& comm = graph.comm();
   const std::string file = display_name(path);
   // As in a bipartite graph, each column has names of its own.
@@ -206,6 +204,34 @@ Buffer<std::uint64_t> read_pairs(const Graph& graph, const std::string& path,
   options.note(fmt::format("{}: {}; {}", file, counted(absences.listed, "pair"),
                            fmt::join(input.summary, "; ")));
   absences.settle(file, "pairs", options);
+  return pairs;
+}
+
+/// Collective for all teams: the first team's pairs go to their owners on each of the others.
+void share_pairs(const Graph& graph, Buffer<std::uint64_t>& pairs) {
+  Communicator& all = graph.comm().all_teams();
+  if (all.teams().size() == 1) return;
+  const bool sends = graph.comm().in_first_team();
+  const std::size_t held = pairs.size();
+  const std::size_t slice = kRoundEntries / all.teams().end(0) + 1;
+  for (std::size_t done = 0; all.any(done < held); done = std::min(held, done + slice)) {
+    const Inbox<std::uint64_t> round =
+        all_gather<std::uint64_t>(all, pairs.span().subspan(done, std::min(slice, held - done)));
+    for (const std::uint64_t pair : round.records) {
+      if (!sends && graph.owns(static_cast<VertexNumber>(pair))) pairs.push_back(pair);
+    }
+  }
+  if (!sends) sort_keys(pairs);
+}
+
+}  // namespace
+
+Buffer<std::uint64_t> read_pairs(const Graph& graph, const std::string& path,
+                                 const PairColumns& columns, const ListOptions& options) {
+  Buffer<std::uint64_t> pairs;
+  // One team reads for all, as the file may be a pipe.
+  if (graph.comm().in_first_team()) pairs = read_on_team(graph, path, columns, options);
+  share_pairs(graph, pairs);
   return pairs;
 }
 

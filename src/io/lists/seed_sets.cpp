@@ -9,6 +9,7 @@
 #include "graphbsp/core/format.hpp"
 #include "src/io/bytes/decompress.hpp"
 #include "src/io/lists/list_file.hpp"
+#include "src/io/lists/share.hpp"
 #include "src/io/names/name_table.hpp"
 
 namespace graphbsp {
@@ -110,9 +111,7 @@ void read_gmt(ListFile& file, Members& members) {
   members.vertices = file.read_lines({}, "members", take_set);
 }
 
-}  // namespace
-
-SeedSets read_seed_sets(const Graph& graph, const std::string& path, const ListOptions& options) {
+SeedSets read_sets(const Graph& graph, const std::string& path, const ListOptions& options) {
   Communicator& comm = graph.comm();
   ListFile file(graph, path, options);
   Members members;
@@ -154,6 +153,20 @@ SeedSets read_seed_sets(const Graph& graph, const std::string& path, const ListO
     options.note(fmt::format("{}: no row for {} with no member in the graph", file.name(),
                              counted(names.size() - sets.names.size(), "set")));
   }
+  return sets;
+}
+
+}  // namespace
+
+SeedSets read_seed_sets(const Graph& graph, const std::string& path, const ListOptions& options) {
+  Communicator& team = graph.comm();
+  SeedSets sets = team.in_first_team() ? read_sets(graph, path, options) : SeedSets{};
+  Buffer<char> names(sets.names.text());
+  share_with_teams(team, names);
+  sets.names = NameList(std::move(names));
+  share_with_teams(team, sets.first_member);
+  share_with_teams(team, sets.vertices);
+  share_with_teams(team, sets.weights);
   return sets;
 }
 

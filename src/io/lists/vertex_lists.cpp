@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "src/io/lists/list_file.hpp"
+#include "src/io/lists/share.hpp"
 
 namespace graphbsp {
 namespace {
@@ -26,8 +27,13 @@ Buffer<VertexId> find_vertices(const Graph& graph, std::span<const std::string> 
 
 Buffer<VertexId> read_vertex_list(const Graph& graph, const std::string& path,
                                   const ListOptions& options) {
-  return without_skipped(ListFile(graph, path, options)
-                             .read_table(TableKind::kList, [](const TableRow&, std::uint64_t) {}));
+  Buffer<VertexId> ids;
+  if (graph.comm().in_first_team()) {
+    ids = without_skipped(ListFile(graph, path, options)
+                              .read_table(TableKind::kList, [](const TableRow&, std::uint64_t) {}));
+  }
+  share_with_teams(graph.comm(), ids);
+  return ids;
 }
 
 }  // namespace graphbsp

@@ -59,7 +59,7 @@ std::string ResultFile::lay_out() {
   }
   lay_out_together(file_.comm(), file_.working_path(), datasets_);
   std::string layout;
-  if (graph_.comm().is_root()) {
+  if (comm().is_root()) {
     std::vector<std::uint64_t> numbers;
     std::uint64_t header_bytes = file_.file().size();
     for (const hdf5::Dataset& dataset : datasets_) {
@@ -72,7 +72,7 @@ std::string ResultFile::lay_out() {
     file_.file().read(0, std::as_writable_bytes(std::span(layout).last(header_bytes)));
     file_.file().forget();  // the system has read ahead, into the other ranks' pages
   }
-  return graph_.comm().broadcast(layout);
+  return comm().broadcast(layout);
 }
 
 std::uint64_t ResultFile::offset_in(const std::string& layout, std::size_t dataset) {
@@ -88,13 +88,13 @@ std::size_t ResultFile::datasets_in(const std::string& layout) {
 void ResultFile::adopt_layout(const std::string& layout) {
   const std::size_t count = datasets_.size();
   for (std::size_t i = 0; i < count; ++i) datasets_[i].offset = offset_in(layout, i);
-  if (graph_.comm().is_root() && !file_.streaming()) {
+  if (comm().is_root() && !file_.streaming()) {
     std::filesystem::resize_file(file_.working_path(),
                                  layout.empty() ? text_.size() : offset_in(layout, count));
     const std::size_t numbers = std::min(layout.size(), (count + 1) * sizeof(std::uint64_t));
     file_.file().write(0, std::as_bytes(std::span(layout).subspan(numbers)));
   }
-  graph_.comm().barrier();
+  comm().barrier();
 }
 
 void ResultFile::write_rows(std::size_t dataset, std::uint64_t first_row,
@@ -117,7 +117,7 @@ void ResultFile::write_texts(std::size_t dataset, std::uint64_t first_row, const
 }
 
 void ResultFile::write_dictionaries() {
-  if (datasets_.empty()) return;
+  if (datasets_.empty() || !graph_.comm().in_first_team()) return;
   std::size_t dataset = first_dictionary_;
   if (set_names_ != nullptr) {
     if (graph_.comm().is_root()) write_texts(dataset, 0, *set_names_);
@@ -163,9 +163,10 @@ std::uint64_t ResultFile::write_ragged_names() {
 void ResultFile::commit(const std::function<Attributes()>& attributes) {
   write_dictionaries();
   file_.sync();  // before the times are taken
-  const std::uint64_t of_ragged_names = ragged_names_ ? write_ragged_names() : 0;
+  const std::uint64_t of_ragged_names =
+      ragged_names_ && graph_.comm().in_first_team() ? write_ragged_names() : 0;
   Attributes all = attributes();
-  graph_.comm().sum_each(checksums_);
+  comm().sum_each(checksums_);
   for (std::size_t i = 0; i < datasets_.size(); ++i) {
     all[checksum_attribute(datasets_[i].name)] = checksums_[i];
   }

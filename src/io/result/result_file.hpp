@@ -28,11 +28,13 @@ void lay_out_together(Communicator& comm, const std::filesystem::path& path,
 
 class ResultFile {
  public:
-  /// Collective, as is all but `write_rows` and `add_checksum`.
+  /// Collective for all teams, as is all but `write_rows` and `add_checksum`.
   ResultFile(const Graph& graph, const Destination& destination)
-      : graph_(graph), format_(destination.format), file_(graph.comm(), destination) {}
+      : graph_(graph), format_(destination.format), file_(graph.comm().all_teams(), destination) {}
 
   const Graph& graph() const { return graph_; }
+  /// The ranks that write: those of all teams.
+  Communicator& comm() const { return file_.comm(); }
   ResultFormat format() const { return format_; }
   OutputFile& file() { return file_; }
   TextOutput& text() { return text_; }
@@ -59,7 +61,7 @@ class ResultFile {
  private:
   void write_texts(std::size_t dataset, std::uint64_t first_row, const NameList& texts);
   void write_dictionaries();
-  /// Returns their checksum, on rank 0.
+  /// For the first team. Returns their checksum, on rank 0.
   std::uint64_t write_ragged_names();
 
   const Graph& graph_;

@@ -25,8 +25,17 @@ void require_31_bit_ids(const Graph& graph, bool of_sets) {
 
 }  // namespace
 
+void RowTable::await_teams() {
+  if (result_.comm().teams().size() == 1) return;
+  if (window_ == nullptr) {
+    throw failure(
+        "a job that runs in teams must write its rows through write_walks or rank_sources");
+  }
+  result_.comm().barrier();
+}
+
 std::uint64_t RowTable::place(std::uint64_t my_rows) {
-  const std::uint64_t first = result_.graph().comm().allot(my_rows, mark_.rows);
+  const std::uint64_t first = result_.comm().allot(my_rows, mark_.rows);
   if (next_row() > end_) throw failure("the job wrote more than its {} rows", end_ - begin_);
   if (result_.format() == ResultFormat::kHdf5) result_.file().flush();
   return first;
@@ -40,13 +49,13 @@ void RowTable::start() {
 RowTable::Mark RowTable::secure() {
   result_.file().sync();
   mark_.text_bytes = result_.text().size();
-  mark_.checksum += result_.graph().comm().sum(result_.file().take_checksum());
+  mark_.checksum += result_.comm().sum(result_.file().take_checksum());
   return mark_;
 }
 
 // The same pass gives the saved rows' part of the result's checksums.
 bool RowTable::holds(const Mark& mark, const std::string& layout) {
-  Communicator& comm = result_.graph().comm();
+  Communicator& comm = result_.comm();
   const File& file = result_.file().file();
   std::uint64_t of_file = 0;
   bool cut_short = ResultFile::datasets_in(layout) != result_.datasets().size();
@@ -116,6 +125,7 @@ void RankingTable::declare_as_in(const std::string& layout) {
 }
 
 void RankingTable::append(const RankingRows& rows) {
+  await_teams();
   const PhaseScope writing(Phase::kWrite);
   const std::size_t entries = rows.sources.size() * top_;
   if (rows.vertices.size() != entries || rows.scores.size() != entries ||
@@ -125,6 +135,17 @@ void RankingTable::append(const RankingRows& rows) {
   if (with_precision_ && rows.precision.size() != rows.sources.size()) {
     throw failure("the job wrote rankings without a precision for each");
   }
+  if (window_ == nullptr || window_->dealing == Dealing::kRuns) return write(rows);
+  const RowOrder order(result_.graph().comm(), *window_, rows.sources.size());
+  const Buffer<VertexId> sources = order.apply(rows.sources, 1);
+  const Buffer<VertexId> vertices = order.apply(rows.vertices, top_);
+  const Buffer<float> scores = order.apply(rows.scores, top_);
+  const Buffer<std::int32_t> counts = order.apply(rows.counts, wants_counts() ? top_ : 0);
+  const Buffer<float> precision = order.apply(rows.precision, with_precision_ ? 1 : 0);
+  write({sources, vertices, scores, counts, precision});
+}
+
+void RankingTable::write(const RankingRows& rows) {
   const std::uint64_t first = place(rows.sources.size());
   if (result_.format() == ResultFormat::kHdf5) {
     result_.write_rows(0, first, std::as_bytes(rows.sources));
@@ -185,6 +206,7 @@ WalkTable::WalkTable(ResultFile& result, std::uint64_t begin, std::uint64_t end,
 }
 
 void WalkTable::append(std::span<const VertexId> walks) {
+  await_teams();
   const PhaseScope writing(Phase::kWrite);
   if (walks.size() % length_ != 0) throw failure("the job wrote a walk that is cut short");
   const std::uint64_t first_row = place(walks.size() / length_);

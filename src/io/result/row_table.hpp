@@ -7,6 +7,7 @@
 
 #include "graphbsp/io/rows.hpp"
 #include "src/io/result/result_file.hpp"
+#include "src/io/result/row_window.hpp"
 
 namespace graphbsp {
 
@@ -30,11 +31,15 @@ class RowTable : public virtual RowWriter {
   /// Puts the rows so far on the disk.
   Mark secure();
   const std::string& layout() const { return layout_; }
+  /// The window that the next rows are of, or null. Several teams can only append to a window.
+  void expect(const RowWindow* window) { window_ = window; }
 
  protected:
   RowTable(ResultFile& result, std::uint64_t begin, std::uint64_t end)
       : result_(result), begin_(begin), end_(end) {}
 
+  /// Collective. Waiting for the slowest team is part of computing, so it comes before the writing.
+  void await_teams();
   /// Collective: counts every rank's rows in, and returns where this rank's begin in the file.
   std::uint64_t place(std::uint64_t my_rows);
 
@@ -43,6 +48,7 @@ class RowTable : public virtual RowWriter {
 
   ResultFile& result_;
   std::size_t row_datasets_ = 0;
+  const RowWindow* window_ = nullptr;
 
  private:
   bool holds(const Mark& mark, const std::string& layout);
@@ -64,6 +70,7 @@ class RankingTable final : public RowTable, public RankingWriter {
  private:
   void declare(bool with_precision);
   void declare_as_in(const std::string& layout) override;
+  void write(const RankingRows& rows);
   void print(const RankingRows& rows);
   void pack_for_drunkardmob(const RankingRows& rows);
 

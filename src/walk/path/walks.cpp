@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <optional>
 
-#include "graphbsp/core/clock.hpp"
 #include "graphbsp/core/error.hpp"
 #include "graphbsp/vertex/engine.hpp"
+#include "src/run/row_task.hpp"
 #include "src/walk/latency.hpp"
 #include "src/walk/path/stepper.hpp"
 #include "src/walk/path/stops.hpp"
@@ -22,6 +22,16 @@ constexpr std::uint64_t kUsualBytesPerWalk = 64;
 constexpr std::uint64_t kStartBytes = 32;
 constexpr std::uint64_t kMaxWindow = 1 << 22;
 constexpr std::uint64_t kLeastWindowBytes = 2 * kMiB;
+/// Where the sources are sorted by degree, a window's first team has dearer walks than its last.
+/// Over this many windows that evens out, as long as they keep enough walks to be worth a meeting.
+constexpr std::uint64_t kLeastWindows = 32;
+constexpr std::uint64_t kLeastWalksPerRank = 256;
+
+/// The most of a team's `rows` that one of its windows should have.
+std::uint64_t window_limit(std::uint64_t rows, std::uint64_t ranks, std::uint64_t teams) {
+  return teams == 1 ? rows
+                    : std::max(rows / kLeastWindows, std::min(rows, kLeastWalksPerRank * ranks));
+}
 
 /// Decides how many walks a window has.
 class WindowSize {
@@ -100,6 +110,33 @@ std::unique_ptr<path::Stepper> make_stepper(Run& run, path::Window& window, cons
                               : make_plain_stepper(run, window, rules, out, in);
 }
 
+/// A window's random numbers are counted from its first cell, so its rows must be consecutive.
+class WalkTask final : public RowTask {
+ public:
+  WalkTask(Sources& sources, path::Window& window, path::Stepper& stepper, WindowSize& size,
+           WalkWriter& writer)
+      : sources_(sources), window_(window), stepper_(stepper), size_(size), writer_(writer) {}
+
+  Dealing dealing() const override { return Dealing::kRuns; }
+  std::uint64_t window_rows() const override { return size_.walks(); }
+  void review(double seconds, double /*most_seconds*/) override { size_.review(seconds); }
+
+  void compute(const RowWindow& window, const std::function<void(double)>& /*progress*/) override {
+    if (window.rows.empty()) return writer_.append({});
+    const Starts starts = starts_of(sources_, window.rows[0], window.rows.size());
+    stepper_.walk(window_.begin(window.rows[0], starts));
+    window_.deliver();
+    writer_.append(window_.cells());
+  }
+
+ private:
+  Sources& sources_;
+  path::Window& window_;
+  path::Stepper& stepper_;
+  WindowSize& size_;
+  WalkWriter& writer_;
+};
+
 GraphShare reversed(GraphShare share) {
   std::swap(share.edges, share.in_edges);
   std::swap(share.hub_edges, share.hub_in_edges);
@@ -130,13 +167,21 @@ Footprint walk_footprint(const GraphShare& share, const WalkOptions& options, bo
   if (goes_in && !share.graph.undirected) {
     total = total + EdgeSampler::footprint(reversed(share)) + path::Stops::footprint(share);
   }
-  total =
-      total + path::Stops::footprint(share) + WindowSize::footprint(share, options.length, rows);
+  total = total + path::Stops::footprint(share) +
+          WindowSize::footprint(share, options.length,
+                                window_limit(rows / share.teams, share.ranks, share.teams));
   if (!goes_in && !bias.matters() && share.residence == Residence::kMemory) {
-    total.optional_bytes += path::link_bytes(share.graph, share.ranks, rows * (options.length - 1));
+    total.optional_bytes +=
+        path::link_bytes(share.graph, share.ranks, rows / share.teams * (options.length - 1));
   }
   total.output_bytes = std::min(1e19, rows * options.length * sizeof(VertexId));
   return total;
+}
+
+RowWork walk_work(const GraphShare& share, const WalkOptions& options) {
+  constexpr double kEdgesPerHop = 2;
+  return {1.0 * options.sources.expected_count(share) * options.walks,
+          kEdgesPerHop * options.length};
 }
 
 void write_walks(Run& run, const WalkOptions& options, const WalkRules& rules) {
@@ -156,22 +201,16 @@ void write_walks(Run& run, const WalkOptions& options, const WalkRules& rules) {
     in = &in_sampler.emplace(VertexEngine(graph).reversed_edges(goes_in));
   }
   path::Window window(run, rules, options.length);
-  const std::uint64_t rows = writer.end_row() - writer.next_row();
+  const std::uint64_t teams = run.comm().all_teams().teams().size();
+  const std::uint64_t rows = (writer.end_row() - writer.next_row() + teams - 1) / teams;
   memory::Grant links = memory::Grant::whole(
       path::link_bytes(graph.facts(), run.comm().size(), (options.length - 1.0) * rows));
   const auto stepper = make_stepper(run, window, rules, out, in, links);
 
-  WindowSize size(run.comm(), options.length, rows, !out.at_hand());
-  while (writer.next_row() < writer.end_row()) {
-    const std::uint64_t count = std::min(size.walks(), writer.end_row() - writer.next_row());
-    const Starts starts = starts_of(sources, writer.next_row(), count);
-    const double begun = now();
-
-    stepper->walk(window.begin(writer.next_row(), starts));
-    window.deliver();
-    size.review(now() - begun);
-    writer.append(window.cells());
-  }
+  WindowSize size(run.comm(), options.length, window_limit(rows, run.comm().size(), teams),
+                  !out.at_hand());
+  WalkTask task(sources, window, *stepper, size, writer);
+  run.compute_rows(writer, task);
 }
 
 }  // namespace graphbsp
