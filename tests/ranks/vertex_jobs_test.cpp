@@ -129,7 +129,7 @@ TEST_F(VertexJobs, Lcc) {
     if (!folder_) continue;
     EXPECT_EQ(column("coefficient"), lcc_oracle(edges));
   }
-  use(random_edges(10, 70000, 200000));  // enough for several supersteps
+  use(random_edges(10, 15000, 300000));  // enough for two supersteps on any number of ranks
   run_every_way({"lcc"}, 3, world().size() > 1);
 }
 
