@@ -54,7 +54,7 @@ int fewest_to_hold(const GraphSizes& graph, const Job& job, const PlanRequest& r
 
 // T teams load and lay out the graph T - 1 times more often than one does. One team of all ranks
 // instead wastes work on each row: about the root of T - 1 times what a small team spends on it.
-// docs/cost-model.md has the measurements.
+// docs/cost-model.md has an example.
 bool rows_pay_for(std::size_t teams, const GraphSizes& graph, const Job& job,
                   const PlanRequest& request) {
   const RowWork work = job.row_work(graph);
