@@ -45,7 +45,8 @@ std::string view_degrees(const StoredResult& result) {
     const auto percentile = [&](double percent) {
       std::uint64_t seen = 0;
       for (const auto& [degree, count] : counts) {
-        if ((seen += count) >= percent / 100 * vertices) return format_count(degree);
+        seen += count;
+        if (seen >= percent / 100 * vertices) return format_count(degree);
       }
       return std::string();
     };

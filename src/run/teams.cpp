@@ -111,7 +111,7 @@ Plan plan_in_teams(Communicator& comm, const GraphSizes& graph, const Job& job,
   // Ranks may differ by a few pages in what they have free, and must come to the same teams.
   const auto needed = static_cast<int>(comm.max(fewest_to_hold(graph, job, request)));
   const RangeIndex teams = teams_on_nodes(nodes, needed, job.info().least_team);
-  const Plan as_one = plan_for(teams_of(graph.ranks, graph.ranks), graph, job, request);
+  Plan as_one = plan_for(teams_of(graph.ranks, graph.ranks), graph, job, request);
   if (teams.size() == 1 || comm.any(!rows_pay_for(teams.size(), graph, job, request)))
     return as_one;
   Plan plan = plan_for(teams, graph, job, request);

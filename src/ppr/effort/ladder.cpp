@@ -12,7 +12,7 @@ namespace graphbsp::ppr {
 namespace {
 
 // Nanoseconds, as measured on one core with the graph beyond its cache.
-constexpr double kHopCost = 18;
+constexpr double kHopCost = 22;
 constexpr double kRefinedEdgeCost = 0.6;
 constexpr double kCandidateCost = 100;
 // For one source and one pass of the solver, in a full batch.
@@ -165,7 +165,7 @@ Effort Ladder::next(const Shortfall& shortfall) const {
       shortfall.scaling_hops == 0 ||
       (walks ? effort.walks == PprOptions::kMaxWalks : effort.epsilon == PprOptions::kFinest);
   // The solver is sure to succeed, and another attempt is not.
-  constexpr double kWorthRisking = 0.8;
+  constexpr double kWorthRisking = 0.5;
   if (exhausted || jump < kSmallestJump || expected_cost > kWorthRisking * solver_cost_) {
     return solver(top_);
   }
