@@ -24,22 +24,15 @@ void for_each_lane(unsigned lanes, Visit&& visit) {
   for (; lanes != 0; lanes &= lanes - 1) visit(std::countr_zero(lanes));
 }
 
-/// Adds these lanes of `terms` to `sums`. The other lanes may hold anything.
+/// Adds these lanes of `terms` to `sums`. The others are not read, as a thread may be writing them.
 template <class Number>
 void add_lanes(Lanes<Number>& sums, const Lanes<Number>& terms, LaneSet lanes) {
   if constexpr (std::is_same_v<Number, double>) {
-    // Masking all lanes takes two vector instructions and no branch.
-    alignas(kCacheLine) static constexpr auto kMasks = [] {
-      std::array<Lanes<std::uint64_t>, kAllLanes + 1> masks{};
-      for (unsigned set = 0; set <= kAllLanes; ++set) {
-        for (int lane = 0; lane < kLanes; ++lane)
-          masks[set][lane] = -std::uint64_t{set >> lane & 1};
-      }
-      return masks;
-    }();
+    // Choosing the address takes no branch.
+    static constexpr double kNothing = 0;
     for (int lane = 0; lane < kLanes; ++lane) {
-      sums[lane] +=
-          std::bit_cast<double>(std::bit_cast<std::uint64_t>(terms[lane]) & kMasks[lanes][lane]);
+      const double* const choices[] = {&kNothing, &terms[lane]};
+      sums[lane] += *choices[lanes >> lane & 1];
     }
   } else {
     for_each_lane(lanes, [&](int lane) { sums[lane] = sums[lane] + terms[lane]; });
