@@ -1,5 +1,7 @@
 #include "src/ppr/schedule/pipeline.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -133,6 +135,13 @@ void Pipeline::run_together(std::span<const CohortPlan> plans, const Sizing& siz
   admitted_ = std::max(admitted_, sizing.first_admitted());
   const bool parks = sizing.parks(plans.front().attempts.front().effort);
   double done = 0;
+  // Thousands of small buffers that come and go leave holes in the heap, which are resident though
+  // nothing is charged for them. This array is charged and never touched, so that parked visits
+  // leave room for those.
+  const auto free = static_cast<double>(memory::available());
+  const double unneeded = free - std::max(sizing.room(), plans.front().bytes);
+  const Buffer<std::byte> slack(
+      parks ? static_cast<std::size_t>(std::clamp(unneeded, 0.0, free / 8)) : 0);
   double reviewed_at = now();
   std::size_t step = 0;
   context_.run.loop([&] {
@@ -155,6 +164,7 @@ void Pipeline::run_together(std::span<const CohortPlan> plans, const Sizing& siz
     });
     if (++step % kReviewInterval == 0) {
       ranking_.finished.deliver();
+      if (parks) malloc_trim(0);
       const double seconds = now() - std::exchange(reviewed_at, now());
       if (!plans.empty() && latency_.rules(kReviewInterval, seconds)) {
         admitted_ = std::min(2 * admitted_, kMostLive);
