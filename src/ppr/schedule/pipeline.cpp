@@ -138,10 +138,12 @@ void Pipeline::run_together(std::span<const CohortPlan> plans, const Sizing& siz
   // Thousands of small buffers that come and go leave holes in the heap, which are resident though
   // nothing is charged for them. This array is charged and never touched, so that parked visits
   // leave room for those.
+  constexpr double kMostSlack = 256 * kMiB;  // a library's caller may have set no budget
   const auto free = static_cast<double>(memory::available());
   const double unneeded = free - std::max(sizing.room(), plans.front().bytes);
   const Buffer<std::byte> slack(
-      parks ? static_cast<std::size_t>(std::clamp(unneeded, 0.0, free / 8)) : 0);
+      parks ? static_cast<std::size_t>(std::clamp(unneeded, 0.0, std::min(free / 8, kMostSlack)))
+            : 0);
   double reviewed_at = now();
   std::size_t step = 0;
   context_.run.loop([&] {
