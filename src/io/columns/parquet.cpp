@@ -14,7 +14,8 @@ namespace {
 
 constexpr std::size_t kBatchRows = 4096;
 
-/// Delivers one column of a row group, a batch at a time.
+/// Delivers one column of a row group, a batch at a time. A batch ends with its page, so that its
+/// strings can stay where they were unpacked.
 class ColumnCursor {
  public:
   ColumnCursor(parquet::RowGroupReader& group, const parquet::ColumnDescriptor& column, int index)
@@ -24,111 +25,114 @@ class ColumnCursor {
     if (plain && column.max_repetition_level() == 0) reader_ = group.Column(index);
   }
 
-  TypedColumn next(std::size_t rows) {
+  /// How many rows can be taken now; at least one.
+  std::size_t available() {
+    if (rows_ == 0) batch_ = read_batch();
+    return rows_;
+  }
+
+  TypedColumn take(std::size_t rows) {
+    const TypedColumn taken = batch_;
+    batch_.items += static_cast<std::ptrdiff_t>(rows) * batch_.stride;
+    if (batch_.present != nullptr) batch_.present += rows;
+    rows_ -= rows;
+    return taken;
+  }
+
+ private:
+  TypedColumn read_batch() {
     const bool is_unsigned =
         type_.is_int() && !static_cast<const parquet::IntLogicalType&>(type_).is_signed();
     switch (reader_ ? column_.physical_type() : parquet::Type::UNDEFINED) {
       case parquet::Type::INT32:
-        return numbers<parquet::Int32Type>(is_unsigned ? 'u' : 'i', rows);
+        return numbers<parquet::Int32Type>(is_unsigned ? 'u' : 'i');
       case parquet::Type::INT64:
-        return numbers<parquet::Int64Type>(is_unsigned ? 'u' : 'i', rows);
+        return numbers<parquet::Int64Type>(is_unsigned ? 'u' : 'i');
       case parquet::Type::FLOAT:
-        return numbers<parquet::FloatType>('f', rows);
+        return numbers<parquet::FloatType>('f');
       case parquet::Type::DOUBLE:
-        return numbers<parquet::DoubleType>('f', rows);
+        return numbers<parquet::DoubleType>('f');
       case parquet::Type::BYTE_ARRAY:
-        return texts<parquet::ByteArrayType>(rows);
+        return type_.is_decimal() ? decimals<parquet::ByteArrayType>() : strings();
       case parquet::Type::FIXED_LEN_BYTE_ARRAY:
-        if (type_.is_decimal()) return texts<parquet::FLBAType>(rows);
+        if (type_.is_decimal()) return decimals<parquet::FLBAType>();
         [[fallthrough]];
       default:
         return unusable();
     }
   }
 
- private:
-  /// Reads `rows` rows, and calls `take` with each page's values, which leave out the missing ones.
-  template <class Type, class Take>
-  void read(std::size_t rows, Take&& take) {
+  /// Sets `rows_`, and returns their values, which leave out the missing ones.
+  template <class Type>
+  std::span<typename Type::c_type> read_values() {
     using Value = typename Type::c_type;
-    auto& reader = static_cast<parquet::TypedColumnReader<Type>&>(*reader_);
-    values_.resize(rows * sizeof(Value));
+    values_.resize(kBatchRows * sizeof(Value));
     auto* const values = reinterpret_cast<Value*>(values_.data());
-    std::size_t found = 0;
-    for (std::size_t row = 0; row < rows;) {
-      std::int64_t count = 0;
-      const std::int64_t got =
-          reader.ReadBatch(rows - row, &levels_[row], nullptr, values + found, &count);
-      if (got == 0) throw parquet::ParquetException("a column ends before its row group does");
-      take(std::span<const Value>(values + found, count));
-      row += got;
-      found += count;
-    }
-    all_present_ = found == rows;
-    for (std::size_t row = 0; !all_present_ && row < rows; ++row) {
-      present_[row] = levels_[row] == column_.max_definition_level();
-    }
+    std::int64_t count = 0;
+    rows_ = static_cast<parquet::TypedColumnReader<Type>&>(*reader_).ReadBatch(
+        kBatchRows, levels_.data(), nullptr, values, &count);
+    if (rows_ == 0) throw parquet::ParquetException("a column ends before its row group does");
+    return {values, static_cast<std::size_t>(count)};
   }
 
-  /// Moves the values that are present to their own rows.
+  /// Moves the `count` values that are present to their own rows.
   template <class T>
-  TypedColumn spread(char kind, T* values, std::size_t rows) {
-    if (!all_present_) {
-      std::size_t from = std::count(present_.begin(), present_.begin() + rows, true);
-      for (std::size_t row = rows; row-- > 0;) values[row] = present_[row] ? values[--from] : T{};
+  TypedColumn spread(char kind, T* values, std::size_t count) {
+    const bool all_present = count == rows_;
+    for (std::size_t row = rows_; !all_present && row-- > 0;) {
+      present_[row] = levels_[row] == column_.max_definition_level();
+      values[row] = present_[row] ? values[--count] : T{};
     }
     return {kind, sizeof(T), reinterpret_cast<const std::byte*>(values), sizeof(T),
-            all_present_ ? nullptr : present_.data()};
+            all_present ? nullptr : present_.data()};
   }
 
   template <class Type>
-  TypedColumn numbers(char kind, std::size_t rows) {
+  TypedColumn numbers(char kind) {
     if constexpr (std::is_integral_v<typename Type::c_type>) {
-      if (type_.is_decimal() && column_.type_scale() != 0) return texts<Type>(rows);
+      if (type_.is_decimal() && column_.type_scale() != 0) return decimals<Type>();
     }
-    read<Type>(rows, [](auto) {});
-    return spread(kind, reinterpret_cast<typename Type::c_type*>(values_.data()), rows);
+    const auto values = read_values<Type>();
+    return spread(kind, values.data(), values.size());
   }
 
-  /// A page's strings are gone once the next is read, so they are copied.
-  template <class Type>
-  TypedColumn texts(std::size_t rows) {
-    text_.clear();
-    ends_.clear();
-    read<Type>(rows, [&](auto values) {
-      for (const auto& value : values) {
-        append(value);
-        ends_.push_back(text_.size());
-      }
+  TypedColumn strings() {
+    const std::span<const parquet::ByteArray> values = read_values<parquet::ByteArrayType>();
+    std::ranges::transform(values, views_.begin(), [](const parquet::ByteArray& value) {
+      return std::string_view(reinterpret_cast<const char*>(value.ptr), value.len);
     });
-    for (std::size_t i = 0, begin = 0; i < ends_.size(); begin = ends_[i++]) {
-      views_[i] = {text_.data() + begin, ends_[i] - begin};
-    }
-    return spread('t', views_.data(), rows);
+    return spread('t', views_.data(), values.size());
   }
 
-  void append(const arrow::Decimal256& value) {
+  template <class Type>
+  TypedColumn decimals() {
+    const auto values = read_values<Type>();
+    digits_.resize(kBatchRows);
+    for (std::size_t i = 0; i < values.size(); ++i) views_[i] = digits_[i] = spelled(values[i]);
+    return spread('t', views_.data(), values.size());
+  }
+
+  std::string spelled(const arrow::Decimal256& value) const {
     std::string digits = value.ToString(column_.type_scale());
     // Without its last zeros, 1.500 cannot be taken for fifteen hundred.
     if (digits.find('.') != std::string::npos && digits.find('E') == std::string::npos) {
       digits.erase(digits.find_last_not_of('0') + 1);
       if (digits.ends_with('.')) digits.pop_back();
     }
-    text_.append(digits);
+    return digits;
   }
-  void append(const parquet::FLBA& value) {
-    append(parquet::ByteArray(column_.type_length(), value.ptr));
+  std::string spelled(const parquet::FLBA& value) const {
+    return spelled(parquet::ByteArray(column_.type_length(), value.ptr));
   }
-  void append(const parquet::ByteArray& value) {
-    if (!type_.is_decimal())
-      return text_.append({reinterpret_cast<const char*>(value.ptr), value.len});
+  std::string spelled(const parquet::ByteArray& value) const {
     PARQUET_ASSIGN_OR_THROW(const arrow::Decimal256 number,
                             arrow::Decimal256::FromBigEndian(value.ptr, value.len));
-    append(number);
+    return spelled(number);
   }
 
   /// Times, lists and the like are neither vertices nor weights, and count as missing.
   TypedColumn unusable() {
+    rows_ = kBatchRows;
     std::ranges::fill(present_, false);
     return {'u', 1, reinterpret_cast<const std::byte*>(present_.data()), 1, present_.data()};
   }
@@ -136,12 +140,12 @@ class ColumnCursor {
   const parquet::ColumnDescriptor& column_;
   const parquet::LogicalType& type_;
   std::shared_ptr<parquet::ColumnReader> reader_;
+  TypedColumn batch_;     // the rows that are not taken yet
+  std::size_t rows_ = 0;  // their number
   Buffer<std::byte> values_;
   Buffer<std::int16_t> levels_{kBatchRows};
   Buffer<bool> present_{kBatchRows};
-  bool all_present_ = true;
-  Buffer<char> text_;
-  Buffer<std::size_t> ends_;
+  std::vector<std::string> digits_;
   Buffer<std::string_view> views_{kBatchRows};
 };
 
@@ -178,8 +182,9 @@ class ParquetTable : public ColumnSource {
         cursors.emplace_back(*group, *file_->metadata()->schema()->Column(column), column);
       std::vector<TypedColumn> views(columns.size());
       for (std::uint64_t left = group->metadata()->num_rows(); left > 0;) {
-        const std::size_t rows = std::min<std::uint64_t>(left, kBatchRows);
-        for (std::size_t i = 0; i < views.size(); ++i) views[i] = cursors[i].next(rows);
+        std::size_t rows = left;
+        for (ColumnCursor& cursor : cursors) rows = std::min(rows, cursor.available());
+        for (std::size_t i = 0; i < views.size(); ++i) views[i] = cursors[i].take(rows);
         if (!take(views, rows)) break;
         left -= rows;
       }

@@ -16,11 +16,10 @@ T item(const TypedColumn& column, std::size_t row) {
   return value;
 }
 
-/// Calls `visit` with a value of the column's type.
+/// Calls `visit` with a value of the type of a column of numbers.
 template <class Visit>
 auto with_type(const TypedColumn& column, Visit&& visit) {
   const std::uint32_t bytes = column.item_bytes;
-  if (column.kind == 't') return visit(std::string_view());
   if (column.kind == 'f') return bytes == 4 ? visit(0.0F) : visit(0.0);
   const bool is_signed = column.kind == 'i';
   if (bytes == 1) return is_signed ? visit(std::int8_t{}) : visit(std::uint8_t{});
@@ -29,14 +28,10 @@ auto with_type(const TypedColumn& column, Visit&& visit) {
   return is_signed ? visit(std::int64_t{}) : visit(std::uint64_t{});
 }
 
-/// The value as a text file would have it; empty where it is missing. It may lie in `spare`.
-std::string_view text_of(const TypedColumn& column, std::size_t row, std::string& spare) {
-  if (column.present != nullptr && !column.present[row]) return "";
+std::string_view spelled(const TypedColumn& column, std::size_t row, std::string& spare) {
   return with_type(column, [&]<class T>(T) -> std::string_view {
     const T value = item<T>(column, row);
-    if constexpr (std::is_same_v<T, std::string_view>) {
-      return value;
-    } else if constexpr (std::is_floating_point_v<T>) {
+    if constexpr (std::is_floating_point_v<T>) {
       // From here on a float skips whole numbers, so two ids may have become one.
       constexpr T kExact = std::uint64_t{1} << std::numeric_limits<T>::digits;
       if (std::isnan(value)) return "";
@@ -51,14 +46,21 @@ std::string_view text_of(const TypedColumn& column, std::size_t row, std::string
   });
 }
 
+/// The value as a text file would have it; empty where it is missing. It may lie in `spare`.
+std::string_view text_of(const TypedColumn& column, std::size_t row, std::string& spare) {
+  if (column.present != nullptr && !column.present[row]) return "";
+  if (column.kind == 't') return item<std::string_view>(column, row);
+  return spelled(column, row, spare);
+}
+
 /// Converts a whole run at once. Leaves -1 wherever a row needs a closer look.
 template <class Wide>
 void widen(const TypedColumn& column, std::size_t first, std::span<Wide> values) {
-  with_type(column, [&]<class T>(T) {
+  if (column.kind == 't') return void(std::ranges::fill(values, -1));
+  // A copy, which the compiler knows that `values` cannot overwrite.
+  with_type(column, [column, first, values]<class T>(T) {
     for (std::size_t i = 0; i < values.size(); ++i) {
-      if constexpr (std::is_same_v<T, std::string_view>) {
-        values[i] = -1;
-      } else if constexpr (std::is_floating_point_v<T> && std::is_integral_v<Wide>) {
+      if constexpr (std::is_floating_point_v<T> && std::is_integral_v<Wide>) {
         constexpr T kExact = std::uint64_t{1} << std::numeric_limits<T>::digits;
         const T value = item<T>(column, first + i);
         values[i] =
@@ -77,26 +79,24 @@ void widen(const TypedColumn& column, std::size_t first, std::span<Wide> values)
 
 class RowAdder {
  public:
-  explicit RowAdder(Parsing& piece) : piece_(piece), layout_(piece.plan.table) {}
+  explicit RowAdder(Parsing& piece) : piece_(piece), layout_(piece.plan.table) { weights_.fill(1); }
 
   void add(std::span<const TypedColumn> columns, std::size_t rows) {
+    const bool strings = layout_.names && are_strings(columns[0]) && are_strings(columns[1]);
     for (std::size_t first = 0; first < rows; first += kRun) {
       const std::size_t count = std::min(kRun, rows - first);
+      if (columns.size() > 2) widen(columns[2], first, std::span(weights_).first(count));
+      if (strings) {
+        add_names(columns, first, count);
+        continue;
+      }
       widen(columns[0], first, std::span(ids_[0]).first(count));
       widen(columns[1], first, std::span(ids_[1]).first(count));
-      if (columns.size() > 2) widen(columns[2], first, std::span(weights_).first(count));
-      for (std::size_t i = 0; i < count; ++i, ++piece_.lines) {
-        Weight weight = columns.size() > 2 ? weights_[i] + 0.0 : 1;
-        if (!(weight >= 0 && weight <= std::numeric_limits<Weight>::max())) {
-          weight = piece_.weight([&] {
-            return parse_weight(text_of(columns[2], first + i, spare_[0]), layout_.decimal_mark);
-          });
-        }
-        if ((ids_[0][i] | ids_[1][i]) >= 0) {
-          piece_.sink.add(VertexId{ids_[0][i]}, VertexId{ids_[1][i]}, weight);
-        } else {
-          add_as_text(columns, first + i, weight);
-        }
+      if (are_plain(count)) {
+        piece_.sink.add(ids_[0].data(), ids_[1].data(), std::span(weights_).first(count));
+        piece_.lines += count;
+      } else {
+        add_one_by_one(columns, first, count);
       }
     }
     piece_.tally.edges += rows;
@@ -105,6 +105,59 @@ class RowAdder {
  private:
   /// Rows that are converted together, in the first-level cache.
   static constexpr std::size_t kRun = 512;
+
+  static bool is_usable(Weight weight) {
+    return !std::signbit(weight) && weight <= std::numeric_limits<Weight>::max();
+  }
+
+  bool are_plain(std::size_t count) const {
+    std::int64_t signs = 0;
+    for (std::size_t i = 0; i < count; ++i) signs |= ids_[0][i] | ids_[1][i];
+    return signs >= 0 && (!piece_.plan.weighted ||
+                          std::ranges::all_of(std::span(weights_).first(count), is_usable));
+  }
+
+  static bool are_strings(const TypedColumn& column) {
+    return column.kind == 't' && column.present == nullptr;
+  }
+
+  Weight weight_at(std::span<const TypedColumn> columns, std::size_t first, std::size_t i) {
+    if (is_usable(weights_[i])) return weights_[i];
+    return piece_.weight([&] {
+      return parse_weight(text_of(columns[2], first + i, spare_[0]), layout_.decimal_mark);
+    });
+  }
+
+  /// A sorted table repeats its source row after row, and then the name is checked once.
+  void add_names(std::span<const TypedColumn> columns, std::size_t first, std::size_t count) {
+    std::string_view previous;
+    for (std::size_t i = 0; i < count; ++i, ++piece_.lines) {
+      const Weight weight = weight_at(columns, first, i);
+      const auto source = item<std::string_view>(columns[0], first + i);
+      const std::string_view target =
+          name_in({trimmed(item<std::string_view>(columns[1], first + i))}, 1, layout_, spare_[3]);
+      // Equal values of a dictionary lie at one address.
+      const bool repeated = i > 0 && source.size() == previous.size() &&
+                            (source.data() == previous.data() || source == previous);
+      if (repeated) {
+        piece_.sink.add_next_target(target, weight);
+      } else {
+        piece_.sink.add(name_in({trimmed(source)}, 0, layout_, spare_[2]), target, weight);
+      }
+      previous = source;
+    }
+  }
+
+  void add_one_by_one(std::span<const TypedColumn> columns, std::size_t first, std::size_t count) {
+    for (std::size_t i = 0; i < count; ++i, ++piece_.lines) {
+      const Weight weight = weight_at(columns, first, i);
+      if ((ids_[0][i] | ids_[1][i]) >= 0) {
+        piece_.sink.add(VertexId{ids_[0][i]}, VertexId{ids_[1][i]}, weight);
+      } else {
+        add_as_text(columns, first + i, weight);
+      }
+    }
+  }
 
   void add_as_text(std::span<const TypedColumn> columns, std::size_t row, Weight weight) {
     const std::string_view source = trimmed(text_of(columns[0], row, spare_[0]));

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "src/io/names/order_names.hpp"
 
 namespace graphbsp {
@@ -19,11 +21,35 @@ VertexId EdgeSink::enter(std::string_view name, int side) {
 }
 
 void EdgeSink::add(std::string_view source, std::string_view target, Weight weight) {
-  const bool same_source = count_ > 0 && source == last_source_;
-  const VertexId from = same_source ? edges_[count_ - 1].source : enter(source, 0);
-  if (!same_source) last_source_ = source;
-  push({from, enter(target, 1)}, weight);
+  if (source == last_source_) return add_next_target(target, weight);
+  last_source_ = source;
+  push_named(enter(source, 0), target, weight);
+}
+
+void EdgeSink::add_next_target(std::string_view target, Weight weight) {
+  push_named(count_ > 0 ? edges_[count_ - 1].source : enter(last_source_, 0), target, weight);
+}
+
+void EdgeSink::push_named(VertexId source, std::string_view target, Weight weight) {
+  push({source, enter(target, 1)}, weight);
   if (batch_.bytes() > kBatchTextBytes) flush();
+}
+
+void EdgeSink::add(const std::int64_t* sources, const std::int64_t* targets,
+                   std::span<const Weight> weights) {
+  if (names_ != nullptr || count_ + weights.size() > EdgeLog::kBatchEdges) {
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+      add(VertexId{sources[i]}, VertexId{targets[i]}, weights[i]);
+    }
+    return;
+  }
+  Edge* const edges = &edges_[count_];
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    edges[i] = {VertexId{sources[i]}, VertexId{targets[i]}};
+  }
+  if (weighted_) std::ranges::copy(weights, &weights_[count_]);
+  count_ += weights.size();
+  if (count_ == EdgeLog::kBatchEdges) flush();
 }
 
 void EdgeSink::spell_out(VertexId source, VertexId target, Weight weight) {

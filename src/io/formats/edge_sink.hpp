@@ -34,6 +34,11 @@ class EdgeSink {
     push({source, target}, weight);
   }
   void add(std::string_view source, std::string_view target, Weight weight);
+  /// From the source of the last edge that was added by names.
+  void add_next_target(std::string_view target, Weight weight);
+  /// An edge for each of the weights, from two columns of ids.
+  void add(const std::int64_t* sources, const std::int64_t* targets,
+           std::span<const Weight> weights);
 
   /// A vertex that exists even without an edge.
   void add_vertex(VertexId vertex, int side = 0, Role role = Role::kDeclared);
@@ -54,6 +59,7 @@ class EdgeSink {
     weights_[count_] = weight;
     if (++count_ == EdgeLog::kBatchEdges) flush();
   }
+  void push_named(VertexId source, std::string_view target, Weight weight);
   void spell_out(VertexId source, VertexId target, Weight weight);
   VertexId enter(std::string_view name, int side);
   void note(VertexId vertex, Role role);
