@@ -9,6 +9,7 @@
 #include "graphbsp/comm/exchange.hpp"
 #include "graphbsp/graph/edge_log.hpp"
 #include "graphbsp/walk/excluded_pairs.hpp"
+#include "src/io/lists/pairs.hpp"
 #include "tests/support/input.hpp"
 #include "tests/support/world.hpp"
 
@@ -235,6 +236,28 @@ TEST(Pairs, ReachTheOwnersOfTheirVertices) {
             Lines(expected.begin(), expected.end()));
   EXPECT_THAT(refusal_of([&] { excluded(graph, text, {.list = "all"}, 0); }),
               HasSubstr("of 80,000 pairs: 300, 301. Give --missing skip"));
+}
+
+TEST(Pairs, ColumnsAreMatchedByTheGraphsHeadings) {
+  const auto read = [](const std::string& graph_top, const std::string& pairs_top, int side) {
+    const LoadedGraph loaded = load_graph(
+        world(), {.files = {shared_file("graph", graph_top + "1,1\n2,2\n")}, .bipartite = true});
+    const Buffer<std::uint64_t> mine =
+        read_pairs(loaded.graph, shared_file("pairs", pairs_top + "1,2\n"),
+                   {nullptr, 1 - side, headings_of_ends(loaded.input)}, {.side = side});
+    // The ids are 0 and 1 on side 0, and 2 and 3 on side 1.
+    const auto vertex = static_cast<VertexNumber>(mine.empty() ? 0 : mine[0]);
+    return world().sum(mine.empty() ? 0 : raw(loaded.graph.id(loaded.graph.local(vertex))));
+  };
+  for (const char* top : {"", "user,item\n", "source,target\n", "who,what\n"})
+    EXPECT_EQ(read("user,item\n", top, 0), 3) << top;
+  for (const char* top : {"item,user\n", "MovieId,UserId\n", "item,who\n", "vertex,source\n"})
+    EXPECT_EQ(read("user,item\n", top, 0), 2) << top;
+  EXPECT_EQ(read("bait,prey\n", "prey,bait\n", 0), 2);
+  EXPECT_EQ(read("item,user\n", "item,user\n", 0), 3);
+  EXPECT_EQ(read("item,user\n", "item,user\n", 1), 0);
+  EXPECT_EQ(read("source,target\n", "source,target\n", 1), 1);
+  EXPECT_THAT(refusal_of([&] { read("", "item,user\n", 0); }), HasSubstr("holds the sources"));
 }
 
 TEST(Pairs, KnowSidesAndSets) {

@@ -56,15 +56,12 @@ bool is_sif(const Sample& sample, const GraphOptions& options) {
          std::string_view(" \t").find(choose_separator(sample)) != std::string_view::npos;
 }
 
-void inspect_edge_list(StreamPtr& stream, const GraphOptions& options, TableRequest request,
+void inspect_edge_list(StreamPtr& stream, const GraphOptions& options, const TableRequest& request,
                        Inspection& result) {
-  FilePlan& plan = result.plan;
-  request.bipartite |= plan.bipartite;
-  if (request.bipartite && !options.names) request.ids = IdKind::kNames;
   inspect_edge_table(stream, request, result);
   const Table& table = *result.table;
   if (table.header_line > 0 || options.header) return;
-  if (!table.held) plan.doubtful_line = table.body.lines_before + 1;
+  if (!table.held) result.plan.doubtful_line = table.body.lines_before + 1;
   if (options.columns.empty() && request.first_part == nullptr) {
     result.counts = leading_counts(take_sample(*stream, kMaxTableLineBytes), table);
   }
@@ -125,10 +122,7 @@ void inspect_adjacency(const Sample& sample, IdKind ids, FilePlan& plan) {
   } else if (!dijkstra) {
     refuse_two_separators(sample, table.separator);
   }
-  if (ids != IdKind::kNamesAsTyped && has_stray_marks(rows)) {
-    throw question(sample.file, rows, "brackets or colons would become part of the names",
-                   {{"", "Save the lists without them"}});
-  }
+  if (ids != IdKind::kNamesAsTyped) refuse_stray_marks(sample.file, rows);
   plan.weighted = dijkstra;
   if (sample.whole && rows.empty()) plan.access = FileAccess::kNothing;
 }
@@ -154,8 +148,11 @@ void inspect_text(StreamPtr& stream, const GraphOptions& options, const Inspecti
   }
   switch (plan.format) {
     case GraphFormat::kEdgeList: {
-      TableRequest request = table_request(options, kind, first);
-      request.third_is_weight = read_konect_header(sample, plan);
+      const bool third_is_weight = read_konect_header(sample, plan);
+      GraphOptions declared = options;
+      declared.bipartite |= plan.bipartite;
+      TableRequest request = table_request(declared, kind, first);
+      request.third_is_weight = third_is_weight;
       return inspect_edge_list(stream, options, request, result);
     }
     case GraphFormat::kMatrixMarket:

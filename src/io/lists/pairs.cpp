@@ -1,5 +1,7 @@
 // Pairs of a source and a vertex. Such a table can be as large as the graph, so the graph's own
 // reader takes it in, on all ranks and threads, and each distinct name is looked up once.
+#include "src/io/lists/pairs.hpp"
+
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -8,10 +10,12 @@
 
 #include "graphbsp/comm/exchange.hpp"
 #include "graphbsp/core/format.hpp"
+#include "graphbsp/core/parallel.hpp"
 #include "graphbsp/core/sort.hpp"
 #include "src/io/lists/look_up.hpp"
 #include "src/io/names/order_names.hpp"
 #include "src/io/read/share_out.hpp"
+#include "src/io/text/headings.hpp"
 
 namespace graphbsp {
 namespace {
@@ -163,6 +167,22 @@ Buffer<std::uint64_t> deal_out(const Graph& graph, EdgeLog& log, Resolver& resol
   return pairs;
 }
 
+/// As --columns: the graph's headings of the sides that the sources and the vertices are on.
+std::string columns_to_match(const Graph& graph, const PairColumns& columns, int source_side) {
+  const SampleLine no_line{};
+  const Row headings = split_row(no_line, columns.graph_columns, ',');
+  const Heading first = classify_heading(headings[0]);
+  const bool bipartite = graph.names() != nullptr && graph.names()->bipartite();
+  // In the pairs, `source` means the job's source. And without sides, sources may be of either end.
+  if (!is_word(headings[0]) || !is_word(headings[1]) || first <= Heading::kTarget ||
+      (!bipartite && first == Heading::kItem)) {
+    return "";
+  }
+  const auto quoted = [&](int side) { return fmt::format("\"{}\"", headings[side]); };
+  return fmt::format("{},{}", columns.set_names != nullptr ? "set" : quoted(source_side),
+                     quoted(columns.vertex_side));
+}
+
 Buffer<std::uint64_t> read_on_team(const Graph& graph, const std::string& path,
                                    const PairColumns& columns, const ListOptions& options) {
   Communicator& comm = graph.comm();
@@ -170,7 +190,7 @@ Buffer<std::uint64_t> read_on_team(const Graph& graph, const std::string& path,
   // As in a bipartite graph, each column has names of its own.
   const GraphOptions as_graph{
       .files = {path},
-      .columns = options.side == 0 ? columns.graph_columns : "",
+      .columns = columns_to_match(graph, columns, options.side),
       .encoding = options.encoding,
       .bipartite = graph.names() != nullptr || columns.set_names != nullptr};
   InputPlan input = plan_input(comm, as_graph, TableKind::kPairs);
@@ -225,6 +245,33 @@ void share_pairs(const Graph& graph, Buffer<std::uint64_t>& pairs) {
 }
 
 }  // namespace
+
+// They come from the summary, as that is all that a prepared graph keeps of them.
+std::string headings_of_ends(const InputReport& graph) {
+  for (const std::string_view line : graph.summary) {
+    const std::size_t middle = line.find("'), target in column ");
+    if (!line.starts_with("columns: ") || !line.ends_with("')") || middle == line.npos) continue;
+    const auto heading_in = [](std::string_view part) { return part.substr(part.find("('") + 2); };
+    return fmt::format(R"("{}","{}")", heading_in(line.substr(0, middle)),
+                       heading_in(line.substr(middle, line.size() - middle - 2)));
+  }
+  return "";
+}
+
+Footprint pairs_footprint(const GraphShare& share, std::uint64_t pairs) {
+  if (pairs == 0) return {};
+  // Owners of popular vertices get more than an even share.
+  const std::uint64_t mine = std::min(pairs, pairs / share.ranks * 3 / 2 + 1);
+  // A name has a slot in a table that doubles, an index and a number.
+  constexpr std::uint64_t kBytesBesideName = 32;
+  const std::uint64_t names = share.name_bytes == 0 ? 0 : std::min(2 * mine, share.graph.vertices);
+  const std::uint64_t name_bytes = share.name_bytes / share.graph.vertices + kBytesBesideName;
+  const std::uint64_t readers = 2 * kMiB * thread_count() + 64 * kRoundEntries;
+  // The array grows by halves. Later that room holds a window's copy of its vertices.
+  return {.fixed_bytes = mine * sizeof(std::uint64_t) * 3 / 2,
+          .sort_bytes = pairs / share.ranks * (share.wide_ids ? 16 : 8),
+          .temporary_bytes = names * name_bytes + readers};
+}
 
 Buffer<std::uint64_t> read_pairs(const Graph& graph, const std::string& path,
                                  const PairColumns& columns, const ListOptions& options) {

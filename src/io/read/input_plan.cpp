@@ -32,29 +32,6 @@ Opened open_input(const std::string& path, bool binary, const GraphOptions& opti
   return opened;
 }
 
-/// /dev/fd/3 is another file on each rank.
-bool is_regular(const std::string& path) {
-  std::error_code error;
-  return !is_standard_input(path) && !path.starts_with("/dev/fd/") && !path.starts_with("/proc/") &&
-         fs::is_regular_file(path, error);
-}
-
-/// The format of a file of typed columns, which is known by its content.
-std::optional<GraphFormat> column_format(const std::string& path, const GraphOptions& options) {
-  const bool asked = options.format == GraphFormat::kNpy || options.format == GraphFormat::kParquet;
-  if (asked && !is_regular(path)) {
-    open_raw(path);
-    throw bad_input("--format {} needs a regular file, and {} is none", name_of(*options.format),
-                    display_name(path));
-  }
-  if (options.format || !is_regular(path)) return asked ? options.format : std::nullopt;
-  const StreamPtr stream = open_raw(path);
-  if (is_npy(stream->peek(8))) return GraphFormat::kNpy;
-  const bool cut_off = ending_of(path) == ".parquet" && stream->peek(8).size() < 8;
-  return is_parquet(stream->peek(8)) || cut_off ? std::optional(GraphFormat::kParquet)
-                                                : std::nullopt;
-}
-
 /// Spark's partitionBy moves a column out of the files, into folders named `heading=value`.
 void refuse_column_in_folders(const std::string& path, const GraphOptions& options,
                               const Table& table) {
@@ -259,6 +236,27 @@ class Planner {
 };
 
 }  // namespace
+
+bool is_regular(const std::string& path) {
+  std::error_code error;
+  return !is_standard_input(path) && !path.starts_with("/dev/fd/") && !path.starts_with("/proc/") &&
+         fs::is_regular_file(path, error);
+}
+
+std::optional<GraphFormat> column_format(const std::string& path, const GraphOptions& options) {
+  const bool asked = options.format == GraphFormat::kNpy || options.format == GraphFormat::kParquet;
+  if (asked && !is_regular(path)) {
+    open_raw(path);
+    throw bad_input("--format {} needs a regular file, and {} is none", name_of(*options.format),
+                    display_name(path));
+  }
+  if (options.format || !is_regular(path)) return asked ? options.format : std::nullopt;
+  const StreamPtr stream = open_raw(path);
+  if (is_npy(stream->peek(8))) return GraphFormat::kNpy;
+  const bool cut_off = ending_of(path) == ".parquet" && stream->peek(8).size() < 8;
+  return is_parquet(stream->peek(8)) || cut_off ? std::optional(GraphFormat::kParquet)
+                                                : std::nullopt;
+}
 
 std::vector<std::string> broadcast_strings(Communicator& comm,
                                            const std::vector<std::string>& strings) {

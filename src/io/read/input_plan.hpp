@@ -51,6 +51,11 @@ InputPlan plan_input(Communicator& comm, const GraphOptions& options,
 /// The stream of a file that is not sliced, at the start of its body.
 StreamPtr open_body(InputPlan& input, std::size_t file, const GraphOptions& options);
 
+/// Not a pipe, nor /dev/fd/3, which is another file on each rank.
+bool is_regular(const std::string& path);
+/// The format of a file of typed columns, which is known by its content.
+std::optional<GraphFormat> column_format(const std::string& path, const GraphOptions& options);
+
 /// Rank 0's strings on every rank. They hold no NUL.
 std::vector<std::string> broadcast_strings(Communicator& comm,
                                            const std::vector<std::string>& strings);

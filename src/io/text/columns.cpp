@@ -98,6 +98,31 @@ Ends choose_ends(const Grid& grid, std::size_t first) {
   return usual;
 }
 
+/// `source vertex`, unless the headings, held against the graph's, say otherwise.
+Ends choose_pair_columns(const Grid& grid, std::size_t first) {
+  if (!grid.header) return choose_ends(grid, first);
+  const std::vector<std::string>& wanted = grid.graph_headings;
+  if (!wanted.empty() && wanted[0] != wanted[1]) {
+    const auto source = column_headed(*grid.header, wanted[0]);
+    const auto vertex = column_headed(*grid.header, wanted[1]);
+    if (source && vertex) return {*source, *vertex};
+  }
+  const Ends ends = choose_ends(grid, first);
+  const auto fits = [&](std::size_t column, int role) {
+    const Heading heading = grid.heading(column);
+    if (heading <= Heading::kTarget)
+      return heading == (role == 0 ? Heading::kSource : Heading::kTarget);
+    return !wanted.empty() &&
+           (boost::iequals((*grid.header)[column], wanted[role]) ||
+            (heading <= Heading::kItem && heading == classify_heading(wanted[role])));
+  };
+  if (fits(ends[0], 0) || fits(ends[1], 1)) return ends;
+  if (fits(ends[0], 1) || fits(ends[1], 0)) return {ends[1], ends[0]};
+  if (grid.heading(ends[0]) != Heading::kItem && grid.heading(ends[1]) != Heading::kUser)
+    return ends;
+  throw grid.ask("it is not clear which column holds the sources", {});
+}
+
 /// Ranks and row numbers would pass for ids, so no later column may have a better heading.
 Ends choose_list_column(const Grid& grid, std::size_t first) {
   const Row& row = grid.rows.back();
@@ -212,7 +237,8 @@ void choose_columns(const Grid& grid, Table& table) {
   } else if (!grid.asked.empty()) {
     ends = {asked_column(grid, grid.asked[0]), asked_column(grid, grid.asked[1])};
   } else if (grid.has_edges()) {
-    ends = choose_ends(grid, first);
+    ends = request.kind == TableKind::kPairs ? choose_pair_columns(grid, first)
+                                             : choose_ends(grid, first);
   } else {
     ends =
         grid.key_count() == 1 ? choose_list_column(grid, first) : choose_seed_columns(grid, first);

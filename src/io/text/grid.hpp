@@ -45,8 +45,10 @@ struct Grid {
   const Sample& sample;
   char separator;
   std::vector<Row> rows;
-  std::size_t width;               // of most rows
-  std::vector<std::string> asked;  // the entries of --columns
+  std::size_t width;                 // of most rows
+  std::vector<std::string> asked{};  // the entries of --columns
+  /// For pairs: how the graph heads the sources and the vertices, if it does.
+  std::vector<std::string> graph_headings{};
   std::optional<Row> header{};
   Rows body{};
   bool unsure_of_header = false;
@@ -69,7 +71,7 @@ void choose_columns(const Grid& grid, Table& table);
 void check_shape(const Grid& grid, std::size_t first);
 
 /// `(1, 2)` or `1: 2` in every row, whose marks would end up in the names.
-bool has_stray_marks(Rows rows);
+void refuse_stray_marks(const std::string& file, Rows rows);
 
 /// From 0, for an entry of --columns that is a number.
 std::optional<std::size_t> numbered_column(std::string_view entry);

@@ -189,8 +189,8 @@ class HeaderFinder {
     const auto is_found = [&](const std::string& entry) {
       return is_number(entry) || column_headed(row, entry);
     };
-    return !std::ranges::all_of(grid_.asked, is_number) &&
-           std::ranges::all_of(grid_.asked, is_found);
+    const auto& wanted = grid_.asked.empty() ? grid_.graph_headings : grid_.asked;
+    return !std::ranges::all_of(wanted, is_number) && std::ranges::all_of(wanted, is_found);
   }
   bool has_plain_headings(const Row& row) const {
     const std::string_view last = row[keys_.back()];

@@ -71,12 +71,15 @@ void check_seed_sets(const Grid& grid) {
 
 }  // namespace
 
-bool has_stray_marks(Rows rows) {
-  return !rows.empty() && std::ranges::all_of(rows, [](const Row& row) {
+void refuse_stray_marks(const std::string& file, Rows rows) {
+  const auto is_marked = [](const Row& row) {
     const std::size_t bracket = std::string_view("([{").find(row[0].empty() ? ' ' : row[0][0]);
     return row[0].ends_with(':') || (bracket != std::string_view::npos &&
                                      row[0].find(")]}"[bracket]) == std::string_view::npos);
-  });
+  };
+  if (rows.empty() || !std::ranges::all_of(rows, is_marked)) return;
+  throw question(file, rows, "brackets or colons would become part of the names",
+                 {{"", "Save the file without them; --names would keep them in the names"}});
 }
 
 void check_shape(const Grid& grid, std::size_t first) {
@@ -100,10 +103,7 @@ void check_shape(const Grid& grid, std::size_t first) {
     throw grid.ask("more than two words stand before the {}, so the ends cannot be told",
                    {{"", "Write it with tabs: nx.write_edgelist(graph, path, delimiter='\\t')"}});
   }
-  if (grid.request.ids != IdKind::kNamesAsTyped && has_stray_marks(grid.body)) {
-    throw grid.ask("brackets or colons would become part of the names",
-                   {{"", "Save the edges without them; --names would keep them in the names"}});
-  }
+  if (grid.request.ids != IdKind::kNamesAsTyped) refuse_stray_marks(grid.sample.file, grid.body);
   if (!is_ragged(grid)) return;
   const Cells second(grid.body, 1);
   if (second.words > 0 && second.shared_with(Cells(grid.body, 0)) == 0 && !second.never_repeat()) {

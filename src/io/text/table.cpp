@@ -56,13 +56,9 @@ Grid split_into_grid(Sample& sample, char separator, const TableRequest& request
     }
     rows = split_rows(sample, separator);
   }
-  Grid grid{request,         sample,       separator,
-            std::move(rows), layout.width, split_columns_option(request.columns)};
-  const auto is_absent = [&](const std::string& entry) {
-    return grid.rows.empty() || !column_headed(grid.rows[0], entry) || looks_numeric(entry);
-  };
-  if (request.kind == TableKind::kPairs && std::ranges::any_of(grid.asked, is_absent))
-    grid.asked.clear();
+  Grid grid{request, sample, separator, std::move(rows), layout.width};
+  (request.kind == TableKind::kPairs ? grid.graph_headings : grid.asked) =
+      split_columns_option(request.columns);
   return grid;
 }
 

@@ -48,7 +48,7 @@ struct TableRequest {
   TableKind kind = TableKind::kEdges;
   IdKind ids = IdKind::kEither;
   bool bipartite = false;
-  std::string columns{};  // for pairs, only where the header has them
+  std::string columns{};  // for pairs: the graph's headings, which their header may lack
   std::optional<bool> header{};
   bool typed = false;  // the text shows typed columns, below their headings
   std::optional<char> separator{};
