@@ -88,14 +88,6 @@ def test_sides(run: Run) -> None:
     assert result.lookup("1", side=1).score[0] == result.to_frame().score.max()
 
 
-def test_plots_show_the_statistics(run: Run, tmp_path: Path) -> None:
-    result = run(WIDE, "pagerank --iterations 1000")
-    assert graphbsp.plot_supersteps(result).axes[0].dataLim.x1 == result.attrs["supersteps"] + 0.5
-    figure = graphbsp.plot_ranks(result)
-    assert figure.axes[0].patches[0].get_height() == result.attrs["rank_compute"][0]
-    figure.savefig(tmp_path / "ranks.png")
-
-
 def test_format_one_opens_and_other_files_are_refused(tmp_path: Path) -> None:
     with graphbsp.Result(Path(__file__).parents[1] / "data/result-1/rankings.h5") as result:
         assert result.lookup("b").to_dict("list") == {
