@@ -35,15 +35,17 @@ class Transfer {
     int sender;
     std::span<std::byte> bytes;
   };
-  /// Receives that are posted together.
+  /// Receives that are started together.
   struct Round {
     Buffer<std::byte> space;
     std::vector<Slice> slices;
     std::vector<MPI_Request> requests;
   };
 
-  void post_sends(Traffic& traffic);
-  void post_receives(Round& round);
+  void start_sends(Traffic& traffic);
+  void start_receives(Round& round);
+  /// Returns the place for this rank's own bytes.
+  std::byte* start_receives_in_place(std::byte* room, std::span<const std::uint64_t> bytes_from);
 
   MPI_Comm comm_;
   int rank_;
@@ -52,11 +54,11 @@ class Transfer {
   std::size_t slice_bytes_ = 0;
   std::vector<std::uint64_t> bytes_to_;
   std::vector<const std::byte*> data_to_;
-  Buffer<std::byte> joined_;  // for ranks that get more than one parcel
-  std::vector<MPI_Request> sends_;
+  Buffer<std::byte> joined_;           // for ranks that get more than one parcel
+  std::vector<MPI_Request> requests_;  // sends, and receives in place
   std::array<Round, 2> rounds_;
-  std::vector<std::uint64_t> unposted_from_;
-  int senders_posted_ = 0;
+  std::vector<std::uint64_t> awaited_from_;
+  int senders_served_ = 0;
 };
 
 }  // namespace graphbsp

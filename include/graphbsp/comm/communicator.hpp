@@ -58,6 +58,9 @@ struct Delivery {
   /// Called for each slice of whole records. One sender's slices come in order; this rank's own
   /// come first, while the others travel. It must not communicate.
   std::function<void(int sender, std::span<const std::byte>)> receive;
+  /// Optional, in place of both. Gets the same sizes as `expect`, and returns room for all of them.
+  /// The bytes then arrive there in the order of their senders, and are not copied again.
+  std::function<std::byte*(std::span<const std::uint64_t>)> place{};
 };
 
 class Communicator {

@@ -1,15 +1,16 @@
 // The exchange for plain records, which travel as raw bytes.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstring>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "graphbsp/comm/communicator.hpp"
 #include "graphbsp/core/buffer.hpp"
 #include "graphbsp/core/parallel.hpp"
-#include "graphbsp/core/split.hpp"
 
 namespace graphbsp {
 
@@ -18,42 +19,102 @@ template <class T>
 class Outbox {
  public:
   explicit Outbox(const Communicator& comm) {
-    lists_.for_each([&](auto& lists) { lists.resize(comm.size()); });
+    threads_.for_each([&](Lists& thread) { thread.lists.resize(comm.size()); });
   }
 
   /// The calling thread's lists, by rank. Fetch them once, outside a hot loop.
-  std::span<Buffer<T>> lists() { return lists_.mine(); }
+  std::span<Buffer<T>> lists() { return threads_.mine().lists; }
   Buffer<T>& to(int rank) { return lists()[rank]; }
 
-  /// Adds each record to the list of the rank in whose range its `key` lies. Reorders `records`.
+  /// Adds each record to the list of the rank in whose range its `key` lies. Returns the ranks that
+  /// got any, until the thread's next call. Ranks that get nothing cost nothing.
   template <class Key>
-  void route(std::span<T> records, const RangeIndex& ranks, Key key) {
-    Buffer<T>& spare = spare_.mine();
-    spare.resize(ranks.size() > 1 ? records.size() : 0);
-    split_by_range(records, spare.data(), ranks, 0, static_cast<int>(ranks.size()), key,
-                   [&](int rank, std::span<const T> part) { to(rank).append(part); });
+  std::span<const int> route(std::span<const T> records, const RangeIndex& ranks, Key key) {
+    Lists& mine = threads_.mine();
+    mine.reached.clear();
+    if (records.empty()) return {};
+    if (ranks.size() == 1) {
+      mine.lists[mine.reached.emplace_back(0)].append(records);
+    } else if (ranks.size() == 2) {
+      mine.route_two_ways(records, ranks.begin(1), key);
+    } else {
+      mine.route(records, ranks, key);
+    }
+    return mine.reached;
   }
 
   std::vector<Parcel> parcels() {
     std::vector<Parcel> all;
-    lists_.for_each([&](auto& lists) {
-      for (std::size_t rank = 0; rank < lists.size(); ++rank) {
-        if (lists[rank].empty()) continue;
-        all.push_back({static_cast<int>(rank), std::as_bytes(lists[rank].span())});
+    threads_.for_each([&](const Lists& thread) {
+      for (std::size_t rank = 0; rank < thread.lists.size(); ++rank) {
+        if (thread.lists[rank].empty()) continue;
+        all.push_back({static_cast<int>(rank), std::as_bytes(thread.lists[rank].span())});
       }
     });
     return all;
   }
 
   void clear() {
-    lists_.for_each([](auto& lists) {
-      for (Buffer<T>& list : lists) list.clear();
+    threads_.for_each([](Lists& thread) {
+      for (Buffer<T>& list : thread.lists) list.clear();
     });
   }
 
  private:
-  PerThread<std::vector<Buffer<T>>> lists_;
-  PerThread<Buffer<T>> spare_;
+  struct Lists {
+    /// The unused room of a list while records are routed, and null at other times.
+    struct Room {
+      T* next = nullptr;
+      T* end = nullptr;
+    };
+
+    template <class Key>
+    void route(std::span<const T> records, const RangeIndex& ranks, Key key) {
+      rooms.resize(lists.size());
+      Room* const room_of = rooms.data();
+      for (const T record : records) {
+        const std::uint32_t rank = ranks.find(key(record));
+        Room& room = room_of[rank];
+        if (room.next == room.end) [[unlikely]] {
+          make_room(rank);
+        }
+        *room.next++ = record;
+      }
+      for (const int rank : reached) lists[rank].truncate(std::exchange(rooms[rank], {}).next);
+    }
+
+    [[gnu::noinline]] void make_room(std::uint32_t rank) {
+      constexpr std::size_t kLeastRoom = 16;
+      Buffer<T>& list = lists[rank];
+      if (rooms[rank].next == nullptr) reached.push_back(static_cast<int>(rank));
+      const std::size_t count = std::max(list.capacity() - list.size(), kLeastRoom);
+      T* const first = list.extend(count);
+      rooms[rank] = {first, first + count};
+    }
+
+    /// Twice as fast as `route`, since both positions stay in registers.
+    template <class Key>
+    void route_two_ways(std::span<const T> records, std::uint32_t border, Key key) {
+      T* const low = lists[0].extend(records.size());
+      T* const high = lists[1].extend(records.size());
+      std::size_t lows = 0;
+      for (std::size_t i = 0; i < records.size(); ++i) {
+        const T record = records[i];
+        low[lows] = high[i - lows] = record;
+        lows += key(record) < border;
+      }
+      lists[0].truncate(low + lows);
+      lists[1].truncate(high + (records.size() - lows));
+      if (lows > 0) reached.push_back(0);
+      if (lows < records.size()) reached.push_back(1);
+    }
+
+    std::vector<Buffer<T>> lists;
+    std::vector<Room> rooms;
+    std::vector<int> reached;
+  };
+
+  PerThread<Lists> threads_;
 };
 
 /// All records that an exchange delivered, in the order of their senders.
@@ -91,19 +152,15 @@ Votes exchange(Communicator& comm, Outbox<T>& outbox, Receive&& receive, const V
 template <class T>
 Votes exchange_into(Communicator& comm, std::span<const Parcel> parcels, Inbox<T>& inbox,
                     const Votes& votes = {}, CallSite site = CallSite::current()) {
-  std::vector<std::size_t> next;
-  const auto expect = [&](std::span<const std::uint64_t> bytes_from) {
-    next.assign(1, 0);
-    for (const std::uint64_t bytes : bytes_from) next.push_back(next.back() + bytes / sizeof(T));
-    inbox.first_from = next;
+  const auto place = [&](std::span<const std::uint64_t> bytes_from) {
+    std::vector<std::size_t>& first = inbox.first_from;
+    first.assign(1, 0);
+    for (const std::uint64_t bytes : bytes_from) first.push_back(first.back() + bytes / sizeof(T));
     inbox.records.clear();
-    inbox.records.resize(next.back());
+    inbox.records.resize(first.back());
+    return reinterpret_cast<std::byte*>(inbox.records.data());
   };
-  const auto receive = [&](int sender, std::span<const std::byte> bytes) {
-    std::memcpy(static_cast<void*>(&inbox.records[next[sender]]), bytes.data(), bytes.size());
-    next[sender] += bytes.size() / sizeof(T);
-  };
-  return comm.exchange(parcels, sizeof(T), {std::cref(expect), std::cref(receive)}, votes, site);
+  return comm.exchange(parcels, sizeof(T), {{}, {}, std::cref(place)}, votes, site);
 }
 
 template <class T>
