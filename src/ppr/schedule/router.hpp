@@ -8,6 +8,7 @@
 #include <span>
 
 #include "graphbsp/comm/exchange.hpp"
+#include "graphbsp/core/split.hpp"
 #include "graphbsp/graph/graph.hpp"
 
 namespace graphbsp::ppr {
