@@ -6,6 +6,7 @@
 
 #include "graphbsp/core/error.hpp"
 #include "graphbsp/io/vertex_lists.hpp"
+#include "src/io/lists/pairs.hpp"
 
 namespace graphbsp {
 namespace {
@@ -139,6 +140,12 @@ void FilterFlags::declare(Options& options, PprOptions& ppr) {
       .reads_file();
   options.add("--only-side", only_side, "Rank only this side of a bipartite graph").at_most(1);
   declare_normalize(options, ppr.normalize);
+}
+
+Footprint FilterFlags::footprint(const GraphShare& share, const SourceFlags& sources) const {
+  if (!pair_count)
+    pair_count = exclude_pairs.empty() ? 0 : estimate_rows(exclude_pairs, sources.encoding);
+  return Footprint{filters() ? share.vertices : 0} + pairs_footprint(share, *pair_count);
 }
 
 std::optional<ExcludedPairs> FilterFlags::read_pairs(Run& run, const Sources& sources,

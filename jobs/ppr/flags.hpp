@@ -47,9 +47,11 @@ struct FilterFlags {
   std::string only{};
   std::optional<int> only_side{};
   std::string exclude_pairs{};
+  mutable std::optional<std::uint64_t> pair_count{};  // estimated once, for the plan
 
   void declare(Options& options, PprOptions& ppr);
   bool filters() const { return !only.empty() || only_side.has_value(); }
+  Footprint footprint(const GraphShare& share, const SourceFlags& sources) const;
   /// Collective. Sets `ppr.eligible`, and returns how many vertices pass.
   std::uint64_t apply(Run& run, const SourceFlags& sources, PprOptions& ppr) const;
   /// Collective.

@@ -72,7 +72,7 @@ class PprJob final : public Job {
     planned.top = top_.among(top_.all() && filter_.filters() ? 1 : share.graph.vertices);
     if (filter_.filters()) planned.eligible = [](Vertex) { return true; };
     const Footprint engine = PprEngine::footprint(share, planned, sources_.expected_count(share));
-    const Footprint lists{sources_.bytes(share) + (filter_.filters() ? share.vertices : 0)};
+    const Footprint lists = Footprint{sources_.bytes(share)} + filter_.footprint(share, sources_);
     return lists + (verify_ > 0 ? ppr::with_verifying(engine, share, planned, verify_) : engine);
   }
 

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "src/io/lists/pairs.hpp"
+
 namespace graphbsp {
 
 ExcludedPairs::ExcludedPairs(Run& run, const std::string& path, const Sources& sources,
                              const SourceFlags& flags, int ranked_side)
     : of_sets_(sources.set_names() != nullptr),
       pairs_(read_pairs(run.graph(), path,
-                        {sources.set_names(), ranked_side, run.input().effective.columns},
+                        {sources.set_names(), ranked_side, headings_of_ends(run.input())},
                         flags.list_options(run, flags.side))) {}
 
 void ExcludedPairs::apply(SourceWindow& window) const {
