@@ -32,16 +32,17 @@ add_layer(io src/io ABOVE graph PRIVATE HDF5::HDF5 FastFloat::fast_float ICU::uc
   BZip2::BZip2 LibLZMA::LibLZMA graphbsp::zstd graphbsp::isal graphbsp::xxhash)
 include(cmake/Parquet.cmake)
 add_layer(checkpoint src/checkpoint ABOVE graph PRIVATE graphbsp::xxhash)
-add_layer(run src/run ABOVE partition io checkpoint PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)
+add_layer(run src/run ABOVE partition io checkpoint)
 add_layer(vertex src/vertex ABOVE run)
 add_layer(walk src/walk ABOVE vertex)
 add_layer(ppr src/ppr ABOVE vertex walk)
 add_layer(jobs jobs ABOVE ppr)
-add_layer(cli src/cli ABOVE jobs)
+add_layer(library src/library ABOVE jobs)
+add_layer(cli src/cli ABOVE library PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)
 
 set_property(SOURCE src/cli/commands.cpp
   PROPERTY COMPILE_DEFINITIONS GRAPHBSP_VERSION="${PROJECT_VERSION}")
-add_library(graphbsp::graphbsp ALIAS graphbsp_jobs)
+add_library(graphbsp::graphbsp ALIAS graphbsp_cli)
 
 add_executable(graphbsp src/main.cpp)
 target_link_libraries(graphbsp PRIVATE graphbsp_cli)

@@ -42,6 +42,8 @@ function(add_layer name folder)
   endif()
   add_library(${target} STATIC ${sources})
   unite_by_folder(${target} ${sources})
+  # The Python module links them too. Hidden symbols keep its calls as direct as the program's.
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
   target_link_libraries(${target} PUBLIC ${LAYER_ABOVE} ${LAYER_USES} PRIVATE ${LAYER_PRIVATE})
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target}

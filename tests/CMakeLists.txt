@@ -26,7 +26,7 @@ set_property(SOURCE support/program.cpp PROPERTY COMPILE_DEFINITIONS
   GRAPHBSP_BUILD_FOLDER="${PROJECT_BINARY_DIR}" GRAPHBSP_SOURCES="${PROJECT_SOURCE_DIR}")
 
 add_executable(probe programs/probe.cpp)
-target_link_libraries(probe PRIVATE graphbsp_run)
+target_link_libraries(probe PRIVATE graphbsp::graphbsp)
 
 # Open MPI 4 reads the OMPI_ names, and 5 the PRTE_ ones too. MPICH needs none.
 set(mpi_environment

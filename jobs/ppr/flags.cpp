@@ -134,7 +134,7 @@ void FilterFlags::declare(Options& options, PprOptions& ppr) {
                      "Leave these out of a row");
   options.add("--exclude-pairs", exclude_pairs, "Leave out the pairs `source vertex` of this file")
       .shown_as("FILE")
-      .reads_file();
+      .reads_file(Option::Input::kPairs);
   options.add("--only", only, "Rank only the vertices that this file lists")
       .shown_as("FILE")
       .reads_file();

@@ -69,7 +69,9 @@ class Propagate : public Job {
 
   void declare(Options& options) override {
     Option& features = options.add("--features", path_, "A row for each vertex, by rising id");
-    features.shown_as("FILE.npy|FILE.h5:DATASET").stored_as("features_file").reads_file();
+    features.shown_as("FILE.npy|FILE.h5:DATASET")
+        .stored_as("features_file")
+        .reads_file(Option::Input::kMatrix);
     features.set = [this](const auto& text) {
       const std::size_t colon = text.rfind(':');
       const bool split = colon != std::string::npos && !std::filesystem::exists(text);

@@ -6,7 +6,7 @@
 #include "graphbsp/core/error.hpp"
 #include "src/cli/table.hpp"
 #include "src/io/prepared/layout.hpp"
-#include "src/io/result/result_file.hpp"
+#include "src/io/result/result_sink.hpp"
 
 namespace graphbsp {
 

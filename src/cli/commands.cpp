@@ -34,7 +34,8 @@ std::string overview() {
 int tool_main(Tool& tool, const Arguments& arguments) {
   Options options;
   tool.declare(options);
-  if (!asks_for_help(arguments)) return tool.main(options, [&] { options.parse(arguments); });
+  if (!asks_for_help(arguments))
+    return tool.main(options, [&] { parse_arguments(options, arguments); });
   return serial_main([&] {
     const Option& operand = options.rows().front();
     print(help_text("graphbsp " + tool.info().name, tool.info(),

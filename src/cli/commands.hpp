@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "src/run/session.hpp"
+#include "src/cli/program/program.hpp"
 
 namespace graphbsp {
 

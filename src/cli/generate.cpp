@@ -4,10 +4,10 @@
 
 #include "graphbsp/core/error.hpp"
 #include "src/cli/commands.hpp"
+#include "src/cli/program/console.hpp"
 #include "src/cli/shapes.hpp"
 #include "src/io/result/text_output.hpp"
-#include "src/run/console.hpp"
-#include "src/run/machine.hpp"
+#include "src/library/machine.hpp"
 
 namespace graphbsp {
 namespace {
@@ -87,7 +87,8 @@ class Generate : public Tool {
   void write(Communicator& comm) const {
     constexpr std::uint64_t kEdgesPerSlice = 1 << 17;
     const ShapeMaker maker(shape_, scale_, edge_factor_, seed_);
-    Console console(comm, quiet_ ? Verbosity::kQuiet : Verbosity::kNormal);
+    Console console;
+    Reporter reporter(comm, &console, quiet_ ? Verbosity::kQuiet : Verbosity::kNormal);
     OutputFile::check(comm, output_);
     OutputFile file(comm, output_);
     TextOutput text(file);
@@ -106,13 +107,13 @@ class Generate : public Tool {
         for (const auto& [source, target] : edges) put(source, target, maker, out);
       });
       text.flush();
-      if (console.progress_due(now())) console.show_progress(1.0 * done / maker.items(), 0);
+      if (reporter.progress_due(now())) reporter.show_progress(1.0 * done / maker.items(), 0);
     }
     file.commit();
     std::uint64_t edges = 0;
     counts.for_each([&](std::uint64_t count) { edges += count; });
-    console.say(fmt::format("wrote {} to {} ({})", counted(comm.sum(edges), "edge"),
-                            output_.path.string(), format_bytes(text.size())));
+    reporter.say(fmt::format("wrote {} to {} ({})", counted(comm.sum(edges), "edge"),
+                             output_.path.string(), format_bytes(text.size())));
   }
 
   const std::vector<std::string> shapes_{"kronecker", "social", "grid",     "uniform",

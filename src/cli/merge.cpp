@@ -6,10 +6,10 @@
 #include "src/checkpoint/identity.hpp"
 #include "src/cli/check.hpp"
 #include "src/cli/commands.hpp"
+#include "src/cli/program/console.hpp"
 #include "src/cli/stored_result.hpp"
 #include "src/io/result/output_place.hpp"
-#include "src/io/result/result_file.hpp"
-#include "src/run/console.hpp"
+#include "src/io/result/result_sink.hpp"
 
 namespace graphbsp {
 namespace {
@@ -221,9 +221,8 @@ class Merge : public Tool {
           attributes.merge(checksums);
         hdf5::add_attributes(output.working_path(), attributes);
       });
-      if (quiet_) return;
-      Console(comm, Verbosity::kNormal)
-          .say(fmt::format("wrote {} from {} parts", output_, parts.size()));
+      if (quiet_ || !comm.is_root()) return;
+      Console().note(fmt::format("wrote {} from {} parts", output_, parts.size()));
     });
   }
 

@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "graphbsp/core/error.hpp"
-#include "src/io/result/result_file.hpp"
+#include "src/io/result/result_sink.hpp"
 #include "src/io/text/values.hpp"
 
 namespace graphbsp {

@@ -2,10 +2,10 @@
 #include <algorithm>
 
 #include "graphbsp/core/error.hpp"
+#include "graphbsp/core/format.hpp"
 #include "src/cli/table.hpp"
 #include "src/cli/views.hpp"
 #include "src/io/text/values.hpp"
-#include "src/run/console.hpp"
 
 namespace graphbsp {
 namespace {

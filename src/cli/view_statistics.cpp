@@ -2,11 +2,11 @@
 #include <algorithm>
 #include <numeric>
 
+#include "graphbsp/core/format.hpp"
 #include "graphbsp/core/memory.hpp"
 #include "graphbsp/core/parallel.hpp"
 #include "src/cli/table.hpp"
 #include "src/cli/views.hpp"
-#include "src/run/console.hpp"
 #include "src/run/teams.hpp"
 
 namespace graphbsp {

@@ -5,8 +5,8 @@
 #include <map>
 
 #include "graphbsp/core/error.hpp"
+#include "graphbsp/core/format.hpp"
 #include "src/cli/table.hpp"
-#include "src/run/console.hpp"
 
 namespace graphbsp {
 namespace {

@@ -4,10 +4,10 @@
 #include <queue>
 
 #include "graphbsp/core/error.hpp"
+#include "graphbsp/core/format.hpp"
 #include "src/cli/table.hpp"
 #include "src/cli/view_summaries.hpp"
 #include "src/cli/views.hpp"
-#include "src/run/console.hpp"
 
 namespace graphbsp {
 namespace {

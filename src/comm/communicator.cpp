@@ -22,6 +22,7 @@ constexpr std::size_t kMaxBytesPerCall = kGiB;  // MPI's counts are ints
 
 // Not MPI_Comm_split_type, which crashes Open MPI 4.1 when Slurm's nodes share a host.
 std::vector<int> ranks_on_my_node(const boost::mpi::communicator& world) {
+  if (!world) return {0};
   const std::uint64_t mine = std::hash<std::string>()(boost::mpi::environment::processor_name());
   std::vector<std::uint64_t> hosts(world.size());
   check_mpi(MPI_Allgather(&mine, 1, MPI_UINT64_T, hosts.data(), 1, MPI_UINT64_T, world));
@@ -35,15 +36,18 @@ std::vector<int> ranks_on_my_node(const boost::mpi::communicator& world) {
 }  // namespace
 
 struct Communicator::State {
+  /// MPI_COMM_NULL is this process alone. A single rank makes no MPI call after this one.
   explicit State(MPI_Comm ranks)
       : world(ranks, boost::mpi::comm_duplicate),
+        rank(world ? world.rank() : 0),
+        size(world ? world.size() : 1),
         node_ranks(ranks_on_my_node(world)),
-        transfer(world, world.rank(), world.size()),
-        roll_call(world, world.rank(), world.size()),
-        bytes_from(world.size()),
-        teams({0, static_cast<std::uint32_t>(world.size())}) {
+        transfer(world, rank, size),
+        roll_call(world, rank, size),
+        bytes_from(size),
+        teams({0, static_cast<std::uint32_t>(size)}) {
     // Each round waits for a handshake, which over a network costs more than a cache miss.
-    if (node_ranks.size() < bytes_from.size()) transfer.set_round_bytes(4 * kMiB);
+    if (std::ssize(node_ranks) < size) transfer.set_round_bytes(4 * kMiB);
   }
 
   /// Begins a collective. Throws if a rank has failed, or is in another one.
@@ -67,10 +71,10 @@ struct Communicator::State {
 
   RollCall::Answer hold(const Call& call, const Votes& votes, bool sends, const Error* error) {
     ++traffic.exchanges;
-    const double start = bytes_from.size() > 1 ? now() : 0;
+    const double start = size > 1 ? now() : 0;
     const RollCall::Answer all =
         roll_call.hold(call, {votes, std::exchange(raised, 0), sends}, error);
-    if (bytes_from.size() > 1) traffic.seconds_waiting += now() - start;
+    if (size > 1) traffic.seconds_waiting += now() - start;
     carried |= all.flags;
     return all;
   }
@@ -78,13 +82,15 @@ struct Communicator::State {
   /// The rest of a collective, once the roll call has shown that all ranks are in it.
   template <class Move>
   void move_data(Move&& move) {
-    if (bytes_from.size() == 1) return;
+    if (size == 1) return;
     const double start = now();
     move();
     traffic.seconds_exchanging += now() - start;
   }
 
   boost::mpi::communicator world;
+  int rank;
+  int size;
   std::vector<int> node_ranks;
   Transfer transfer;
   RollCall roll_call;
@@ -97,10 +103,10 @@ struct Communicator::State {
   Communicator* formed_by = nullptr;
 };
 
+Communicator::Communicator() : Communicator(MPI_COMM_NULL) {}
+
 Communicator::Communicator(MPI_Comm ranks)
-    : state_(std::make_unique<State>(ranks)),
-      rank_(state_->world.rank()),
-      size_(state_->world.size()) {}
+    : state_(std::make_unique<State>(ranks)), rank_(state_->rank), size_(state_->size) {}
 
 Communicator::~Communicator() = default;
 
@@ -110,6 +116,7 @@ void Communicator::set_round_bytes(std::size_t bytes) { state_->transfer.set_rou
 
 std::unique_ptr<Communicator> Communicator::split(State& parent, int group, int key) {
   parent.begin({Collective::kBarrier, 0, CallSite::current()});
+  if (parent.size == 1) return std::make_unique<Communicator>();
   return std::make_unique<Communicator>(parent.world.split(group, key));
 }
 

@@ -76,12 +76,14 @@ std::atomic<std::uint64_t> roll_calls_made = 0;
 
 RollCall::RollCall(MPI_Comm comm, int rank, int size)
     : comm_(comm), rank_(rank), size_(size), id_(roll_calls_made++) {
+  if (size == 1) return;
   check_mpi(MPI_Type_contiguous(sizeof(Record), MPI_BYTE, &type_));
   check_mpi(MPI_Type_commit(&type_));
   check_mpi(MPI_Op_create(combine_records, /*commute=*/1, &combine_));
 }
 
 RollCall::~RollCall() {
+  if (size_ == 1) return;
   int finalized = 0;
   MPI_Finalized(&finalized);
   if (finalized != 0) return;
@@ -102,6 +104,7 @@ RollCall::Answer RollCall::hold(const Call& call, const Answer& mine, const Erro
 }
 
 std::string RollCall::text_of(int rank, std::string mine) const {
+  if (size_ == 1) return mine;
   int bytes = static_cast<int>(mine.size());
   check_mpi(MPI_Bcast(&bytes, 1, MPI_INT, rank, comm_));
   mine.resize(bytes);

@@ -67,6 +67,8 @@ class Signal {
   std::condition_variable wake_;
 };
 
+constexpr double kPollSeconds = 0.1;
+
 thread_local bool inside_loop = false;
 
 class Team {
@@ -129,17 +131,19 @@ class Team {
   }
 
   void take_tasks() {
-    inside_loop = true;
     for (std::size_t i = next_++; i < count_; i = next_++) {
       try {
+        inside_loop = true;
         task_.call(task_.task, i);
+        inside_loop = false;
+        Interruptible::check();
       } catch (...) {
+        inside_loop = false;
         next_ = count_;
         const std::lock_guard lock(error_mutex_);
         if (i < failed_) std::tie(failed_, error_) = std::pair(i, std::current_exception());
       }
     }
-    inside_loop = false;
   }
 
   const int threads_;
@@ -169,6 +173,20 @@ thread_local std::unique_ptr<Team> own_team;
 void abandon_team() { std::ignore = own_team.release(); }
 
 }  // namespace
+
+Interruptible::Interruptible(std::function<void()> poll)
+    : poll_(std::move(poll)),
+      enclosing_(std::exchange(current_, this)),
+      due_(now() + kPollSeconds) {}
+
+Interruptible::~Interruptible() { current_ = enclosing_; }
+
+void Interruptible::poll_if_due() {
+  // Not inside a shared task, as another thread may be waiting for it to finish.
+  if (inside_loop || now() < due_) return;
+  poll_();
+  due_ = now() + kPollSeconds;
+}
 
 int thread_count() { return Session::current().settings().threads; }
 void set_thread_count(int threads) { Session::current().set_threads(threads); }

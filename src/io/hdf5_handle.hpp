@@ -4,6 +4,7 @@
 #include <hdf5.h>
 
 #include <array>
+#include <mutex>
 #include <string>
 
 #include "graphbsp/core/error.hpp"
@@ -11,11 +12,18 @@
 
 namespace graphbsp::hdf5 {
 
+/// HDF5 is seldom built for several threads, so they take turns. A Check holds the lock.
+inline std::unique_lock<std::recursive_mutex> take_turn() {
+  static std::recursive_mutex mutex;
+  return std::unique_lock(mutex);
+}
+
 class Handle {
  public:
   explicit Handle(hid_t id) : id_(id) {}
   Handle(Handle&& other) noexcept : id_(other.release()) {}
   ~Handle() {
+    const auto turn = take_turn();
     if (id_ >= 0) H5Idec_ref(id_);
   }
   operator hid_t() const { return id_; }
@@ -44,6 +52,7 @@ class Check {
   Handle own(hid_t id) const { return Handle((*this)(id)); }
 
  private:
+  std::unique_lock<std::recursive_mutex> turn_ = take_turn();
   Error error_;
   H5E_auto2_t report_ = nullptr;
   void* report_data_ = nullptr;

@@ -110,7 +110,10 @@ Reader::Reader(const std::filesystem::path& path) : name_(path.string()) {
   file_ = check(H5Fopen(path.c_str(), H5F_ACC_RDONLY, file_access()));
 }
 
-Reader::~Reader() { H5Fclose(file_); }
+Reader::~Reader() {
+  const auto turn = take_turn();
+  H5Fclose(file_);
+}
 
 Attributes Reader::attributes() const {
   const Check check = reading(name_, "the attributes");

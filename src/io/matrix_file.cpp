@@ -7,8 +7,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 
 #include "graphbsp/core/file.hpp"
+#include "graphbsp/io/memory_table.hpp"
 #include "graphbsp/io/npy_header.hpp"
 #include "src/io/hdf5_handle.hpp"
 
@@ -117,9 +119,42 @@ class Hdf5Matrix : public MatrixFile {
   Handle dataset_;
 };
 
+class MatrixInMemory : public MatrixFile {
+ public:
+  MatrixInMemory(const std::string& name, const MemoryTable& table)
+      : MatrixFile(name), table_(table) {
+    set_shape({{table.rows(), table.columns.size()}});
+    for (const MemoryColumn& column : table.columns) {
+      if (column.kind != 'f' || column.rows != rows()) {
+        throw bad_input("{} needs columns of floats, all of one length", name);
+      }
+    }
+  }
+
+ private:
+  template <class Real>
+  static float item(const MemoryColumn& column, std::ptrdiff_t row) {
+    Real value;
+    std::memcpy(&value, column.items + row * column.stride, sizeof(value));
+    return static_cast<float>(value);
+  }
+
+  void convert(std::uint64_t first_row, std::uint64_t count, float* values) const override {
+    for (std::uint64_t row = first_row; row < first_row + count; ++row) {
+      for (const MemoryColumn& column : table_.columns) {
+        *values++ = column.item_bytes == 4 ? item<float>(column, row) : item<double>(column, row);
+      }
+    }
+  }
+
+  const MemoryTable& table_;
+};
+
 }  // namespace
 
 std::unique_ptr<MatrixFile> MatrixFile::open(const std::string& path, const std::string& dataset) {
+  if (const MemoryTable* table = find_table(path))
+    return std::make_unique<MatrixInMemory>(path, *table);
   if (hdf5::is_hdf5(path)) {
     const std::vector<std::string> names = hdf5::Reader(path).dataset_names();
     if (dataset.empty() && names.size() != 1) {

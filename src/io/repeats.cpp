@@ -74,6 +74,42 @@ void copy_merged(const Adjacency& edges, Repeats rule, Adjacency::Arrays& arrays
 
 }  // namespace
 
+Adjacency copy_targets(const Adjacency& edges, bool keep_repeats, Residence residence) {
+  Adjacency::Arrays arrays;
+  arrays.offsets.reserve(std::size_t{edges.row_count()} + 1);
+  arrays.neighbors = {edges.edge_count(), residence};
+  std::uint64_t kept = 0;
+  Buffer<std::uint32_t> spare;
+  edges.for_each_block([&](const EdgeBlock& block) {
+    arrays.neighbors.fill(kept, block.edge_count(), spare, [&](std::span<std::uint32_t> targets) {
+      std::size_t filled = 0;
+      for (std::uint32_t row = block.first_row; row < block.end_row; ++row) {
+        std::uint32_t previous = raw(kNoNumber);
+        for (const std::uint32_t target : block.neighbors_of(row)) {
+          targets[filled] = target;
+          filled += target != std::exchange(previous, target) || keep_repeats ? 1 : 0;
+        }
+        arrays.offsets.push_back(static_cast<std::uint32_t>(kept + filled));
+      }
+      kept += filled;
+    });
+  });
+  arrays.neighbors.truncate(kept);
+  return Adjacency(std::move(arrays));
+}
+
+Graph drop_weights(const Graph& graph, bool keep_repeats) {
+  Adjacency edges = copy_targets(graph.out_edges(), keep_repeats, graph.out_edges().residence());
+  GraphFacts facts = graph.facts();
+  facts.weights = WeightWidth::kNone;
+  facts.edges = graph.comm().sum(edges.edge_count());
+  facts.repeats_merged += graph.facts().edges - facts.edges;
+  IdArray ids{Buffer<std::uint32_t>(graph.ids().low.span()),
+              Buffer<std::uint32_t>(graph.ids().high.span())};
+  const std::shared_ptr<const Names> borrowed(std::shared_ptr<void>(), graph.names());
+  return {graph.comm(), facts, graph.placement(), std::move(ids), std::move(edges), borrowed};
+}
+
 std::string describe_rule(Repeats rule) {
   return fmt::format("by --repeats {}", kRepeatsNames[raw(rule)]);
 }

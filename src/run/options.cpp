@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <charconv>
 #include <cmath>
 
@@ -30,6 +31,22 @@ void check_bounds(const Option& option, double value, const std::string& text) {
 }
 
 }  // namespace
+
+void Option::assign(const std::vector<std::string>& values) {
+  given = !values.empty();
+  if (arity == Arity::kOne && values.size() > 1)
+    throw bad_input("{} is given more than once", name);
+  for (std::string value : values) {
+    if (value.empty()) throw bad_input("{} is given an empty value", name);
+    if (!choices.empty()) {
+      boost::to_lower(value);
+      if (std::ranges::count(choices, value) == 0) {
+        throw bad_input("{} is one of '{}', not '{}'", name, fmt::join(choices, "', '"), value);
+      }
+    }
+    set(value);
+  }
+}
 
 std::uint64_t Option::whole_number(const std::string& text, std::uint64_t most) const {
   std::uint64_t value = 0;
@@ -93,6 +110,7 @@ std::string Options::text(std::string_view name) const {
 }
 
 void Options::refuse(std::string_view name, std::string_view reason) const {
+  find(name).offered = false;
   if (given(name)) throw bad_input("{} {}", name, reason);
 }
 

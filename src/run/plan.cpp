@@ -5,17 +5,11 @@
 #include "graphbsp/core/error.hpp"
 #include "graphbsp/core/session.hpp"
 #include "graphbsp/core/stash.hpp"
-#include "src/run/machine.hpp"
-#include "src/run/teams.hpp"
 
 namespace graphbsp {
 namespace {
 
 using memory::Budget;
-
-/// The library's code and HDF5's, which are paged in as the run goes.
-constexpr std::uint64_t kCodeBytes = 4 * kMiB;
-constexpr int kUsualNodeRanks = 64;
 
 std::uint64_t less(std::uint64_t amount, std::uint64_t taken) {
   return amount - std::min(amount, taken);
@@ -80,6 +74,17 @@ Footprint graph_in_use(const GraphShare& share) {
   return graph;
 }
 
+/// The edges as they were listed, on disk, beside their merged copy where `share` keeps that.
+Footprint merging_footprint(GraphShare share) {
+  const bool resident = std::exchange(share.residence, Residence::kDisk) == Residence::kMemory;
+  Footprint stage = graph_in_use(share);
+  // A sum or a mean may need wider weights than the listed ones.
+  const std::uint64_t copy = share.edges * (sizeof(VertexNumber) + sizeof(Weight));
+  (resident ? stage.fixed_bytes : stage.parked_bytes) += copy;
+  stage.fixed_bytes += share.vertices * sizeof(std::uint32_t);
+  return stage;
+}
+
 Stages add_up(const GraphSizes& graph, const Job& job, const PlanRequest& request,
               Residence residence) {
   const ResultShape shape = job.info().shape;
@@ -89,18 +94,20 @@ Stages add_up(const GraphSizes& graph, const Job& job, const PlanRequest& reques
     share.residence = residence;
     const std::vector<Footprint>& loading = rank.loading;
     const Footprint held = graph_in_use(share);
-    const auto add = [&](Footprint stage, Totals* part) {
+    const auto add = [&](Footprint stage, Totals* part, Residence where) {
       // The two rounds of an exchange, within a team and among all teams.
       if (share.ranks > 1) stage.fixed_bytes += 2 * kMiB;
       if (share.teams > 1) stage.fixed_bytes += 2 * kMiB;
+      const bool in_place = graph.edges_in_place && !request.merges_repeats;
       for (Totals* totals : {&stages.all, part}) {
-        if (totals != nullptr)
-          totals->add(stage, residence, graph.edges_in_place ? held.edge_bytes : 0);
+        if (totals != nullptr) totals->add(stage, where, in_place ? held.edge_bytes : 0);
       }
     };
     for (std::size_t i = 0; i < loading.size(); ++i) {
-      add(loading[i], i + 2 >= loading.size() ? &stages.sorting : nullptr);
+      add(loading[i], i + 2 >= loading.size() ? &stages.sorting : nullptr,
+          request.merges_repeats ? Residence::kDisk : residence);
     }
+    if (request.merges_repeats) add(merging_footprint(share), &stages.sorting, Residence::kDisk);
 
     const Footprint own = job.footprint(share);
     const Footprint writer = writing_footprint(share, own.output_bytes / request.parts,
@@ -114,7 +121,7 @@ Stages add_up(const GraphSizes& graph, const Job& job, const PlanRequest& reques
     if (shape == ResultShape::kPerVertex) writing.temporary_bytes = writing.optional_bytes = 0;
     writing.fixed_bytes += writer.fixed_bytes;
     writing.optional_bytes += writer.optional_bytes;
-    for (const Footprint& stage : {sorting, working, writing}) add(stage, &stages.job);
+    for (const Footprint& stage : {sorting, working, writing}) add(stage, &stages.job, residence);
   }
   return stages;
 }
@@ -141,44 +148,6 @@ Plan make_plan(const GraphSizes& graph, const Job& job, const PlanRequest& reque
           .ample_bytes = chosen.all.ample,
           .scratch_bytes = chosen.all.scratch,
           .output = result_size(graph, datasets, request.format, shape == ResultShape::kPerVertex)};
-}
-
-std::string describe(const Plan& plan, const GraphSizes& graph, ResultFormat format,
-                     int present_ranks) {
-  const Budget& budget = Session::current().budget();
-  const std::uint64_t mpi_bytes = mpi_buffer_bytes(std::min(graph.ranks, kUsualNodeRanks));
-  // The budget has set MPI's memory aside for the ranks that are here, not for those planned.
-  constexpr std::uint64_t kLaunchedBytes = 8 * kMiB;
-  const std::uint64_t more_mpi = graph.ranks > present_ranks ? mpi_bytes + kLaunchedBytes : 0;
-  const auto limit_for = [&](std::uint64_t array_bytes) {
-    return budget.limit_for(array_bytes + more_mpi);
-  };
-
-  std::string text;
-  const auto line = [&](std::string_view name, const std::string& value) {
-    text += fmt::format("{:18}{}\n", name, value);
-  };
-  line("graph", fmt::format("{}{} vertices, {} edges", graph.estimated ? "about " : "",
-                            format_count(graph.graph.vertices), format_count(graph.graph.edges)));
-  line("ranks", std::to_string(graph.ranks));
-  if (plan.teams) line("teams", describe(*plan.teams));
-  line("edges", plan.residence == Residence::kMemory ? "in memory" : "on disk");
-  line("memory a rank",
-       fmt::format("{} at the peak", format_bytes(plan.peak_bytes + budget.resident_at_start() +
-                                                  mpi_bytes + kCodeBytes)));
-  line("ask Slurm for", format_bytes(allocation_for(limit_for(plan.ample_bytes))) + " a rank");
-  line("--memory", fmt::format("{}{}; at least {}, and {} keeps the edges in memory",
-                               format_bytes(memory::limit()),
-                               plan.least_bytes > memory::budget() ? " is too little" : "",
-                               format_bytes(limit_for(plan.least_bytes)),
-                               format_bytes(limit_for(plan.resident_bytes))));
-  line("scratch a rank", format_bytes(plan.scratch_bytes));
-  // A hundredth outweighs the rounding.
-  const std::string output = format_bytes(plan.output.most + plan.output.most / 100);
-  line("output", plan.output.most == 0
-                     ? "not known before the run"
-                     : output + (format == ResultFormat::kHdf5 ? " as HDF5" : " at most, as text"));
-  return text;
 }
 
 }  // namespace graphbsp

@@ -34,14 +34,12 @@ struct PlanRequest {
   EdgePlace edges = EdgePlace::kAuto;
   ResultFormat format = ResultFormat::kHdf5;
   std::uint64_t parts = 1;
+  /// --repeats: the edges are loaded onto disk, and the job gets a merged copy.
+  bool merges_repeats = false;
 };
 
 /// Plans within the current session's budget.
 Plan make_plan(const GraphSizes& graph, const Job& job, const PlanRequest& request);
-
-/// What --dry-run prints, on `present_ranks` ranks.
-std::string describe(const Plan& plan, const GraphSizes& graph, ResultFormat format,
-                     int present_ranks);
 
 /// What MPI comes to hold for the other ranks of a node, once they have exchanged much.
 constexpr std::uint64_t mpi_buffer_bytes(std::uint64_t node_ranks) {

@@ -1,6 +1,5 @@
 #include "src/run/recovery.hpp"
 
-#include <atomic>
 #include <cmath>
 
 #include "graphbsp/core/error.hpp"
@@ -9,8 +8,6 @@
 
 namespace graphbsp {
 namespace {
-
-std::atomic<bool> stop_requested = false;
 
 State state_of_rows(RowTable::Mark& mark, std::string& layout) {
   State state;
@@ -30,8 +27,6 @@ std::filesystem::path saved_rows_path(const RunSettings& settings) {
   return Checkpoints::rows_path(settings.checkpoint_folder, prefix_of(settings.part));
 }
 
-void request_stop() { stop_requested = true; }
-
 bool resumes_first_defaults(const RunSettings& settings) {
   return !settings.checkpoint_folder.empty() &&
          Checkpoints::began_with_first_defaults(settings.checkpoint_folder,
@@ -49,10 +44,10 @@ Identity identity_of(const Graph& graph, const RunSettings& settings) {
   return identity;
 }
 
-Recovery::Recovery(const Graph& graph, const RunSettings& settings, Console& console)
+Recovery::Recovery(const Graph& graph, const RunSettings& settings, Reporter& reporter)
     : comm_(graph.comm().all_teams()),
       settings_(settings),
-      console_(console),
+      reporter_(reporter),
       next_save_(HUGE_VAL) {
   if (settings.checkpoint_folder.empty()) return;
   const PhaseScope loading(Phase::kLoad);
@@ -66,7 +61,7 @@ Recovery::Recovery(const Graph& graph, const RunSettings& settings, Console& con
 
 void Recovery::report_damage() {
   if (std::exchange(damage_reported_, checkpoints_->damaged()) == checkpoints_->damaged()) return;
-  console_.warn(fmt::format(
+  reporter_.warn(fmt::format(
       "a checkpoint in {} is damaged; {}", settings_.checkpoint_folder.string(),
       checkpoints_->newest() ? "using the newest whole one" : "starting from the beginning"));
 }
@@ -78,14 +73,14 @@ std::optional<std::uint64_t> Recovery::enter_loop(const State* state) {
   const PhaseScope loading(Phase::kLoad);
   checkpoints_->restore(*state);
   resumed_ = checkpoints_->newest()->supersteps;
-  console_.say("resumed after superstep " + format_count(resumed_));
+  reporter_.say("resumed after superstep " + format_count(resumed_));
   return resumed_;
 }
 
-std::optional<std::uint64_t> Recovery::begin_rows(RowTable& rows, OutputFile& file) {
+std::optional<std::uint64_t> Recovery::begin_rows(RowTable& rows, ResultSink& result) {
   if (checkpoints_) {
     const PhaseScope loading(Phase::kLoad);
-    file.work_in(saved_rows_path(settings_));
+    result.file().work_in(saved_rows_path(settings_));
     const std::optional<Manifest>& newest = checkpoints_->newest();
     for (; newest && newest->loop == kRowsLoop; checkpoints_->fall_back()) {
       RowTable::Mark mark;
@@ -95,7 +90,7 @@ std::optional<std::uint64_t> Recovery::begin_rows(RowTable& rows, OutputFile& fi
       report_damage();
       rows_ = &rows;
       resumed_ = saved_rows_ = mark.rows;
-      console_.say(fmt::format("resumed after {} rows", format_count(resumed_)));
+      reporter_.say(fmt::format("resumed after {} rows", format_count(resumed_)));
       return newest->supersteps;
     }
     report_damage();
@@ -106,9 +101,7 @@ std::optional<std::uint64_t> Recovery::begin_rows(RowTable& rows, OutputFile& fi
 }
 
 void Recovery::raise_requests(Communicator& hearers, double time) {
-  if (Session::current().take_stop_request() || stop_requested.load(std::memory_order_relaxed)) {
-    hearers.raise(Flag::kStop);
-  }
+  if (Session::current().take_stop_request()) hearers.raise(Flag::kStop);
   if (time >= next_save_) comm_.raise(Flag::kCheckpoint);
 }
 
@@ -127,7 +120,7 @@ void Recovery::save(const State* state, std::uint64_t supersteps) {
     if (state == nullptr || (newest && newest->loop > loop_)) return;
     checkpoints_->save(*state, loop_, supersteps);
   }
-  if (console_.verbose()) console_.say("saved a checkpoint");
+  if (reporter_.verbose()) reporter_.say("saved a checkpoint");
   if (comm_.is_root()) next_save_ = now() + settings_.checkpoint_seconds;
 }
 
@@ -138,10 +131,10 @@ void Recovery::serve_requests(const State* state, std::uint64_t supersteps) {
 
 void Recovery::stop(const State* state, std::uint64_t supersteps) {
   if (checkpoints_) save(state, supersteps);
-  stop_requested = false;
+  Session::current().take_stop_request();  // it may have come twice
   if (!checkpoints_) throw Error(ExitStatus::kStopped, "stopped on request");
   if (rows_ != nullptr && saved_rows_ == resumed_) {
-    console_.warn("this run finished no rows before it was stopped; the next one needs more time");
+    reporter_.warn("this run finished no rows before it was stopped; the next one needs more time");
   }
   throw Error(ExitStatus::kStopped,
               fmt::format("stopped on request; the same command resumes from the checkpoint in {}",
@@ -149,7 +142,7 @@ void Recovery::stop(const State* state, std::uint64_t supersteps) {
 }
 
 void Recovery::finish() {
-  stop_requested = false;  // one that came too late is not meant for the caller's next job
+  Session::current().take_stop_request();  // one that came too late is not meant for the next job
   if (checkpoints_) checkpoints_->remove_all();
 }
 

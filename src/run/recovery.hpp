@@ -7,7 +7,7 @@
 #include "graphbsp/run/run.hpp"
 #include "src/checkpoint/checkpoints.hpp"
 #include "src/io/result/row_table.hpp"
-#include "src/run/console.hpp"
+#include "src/run/reporter.hpp"
 
 namespace graphbsp {
 
@@ -23,12 +23,12 @@ bool resumes_first_defaults(const RunSettings& settings);
 /// Every member that is not const is collective for all teams, unless it says otherwise.
 class Recovery {
  public:
-  Recovery(const Graph& graph, const RunSettings& settings, Console& console);
+  Recovery(const Graph& graph, const RunSettings& settings, Reporter& reporter);
 
   /// Restores `state` if the checkpoint is of this loop, and returns the supersteps made by then.
   std::optional<std::uint64_t> enter_loop(const State* state);
   /// Starts or resumes the rows, which from now on are all that is saved. Returns likewise.
-  std::optional<std::uint64_t> begin_rows(RowTable& rows, OutputFile& file);
+  std::optional<std::uint64_t> begin_rows(RowTable& rows, ResultSink& result);
 
   /// Not collective. A request rides in the next exchange, so that it costs no message: one to stop
   /// in that of `hearers`, and one to save in that of all teams.
@@ -50,7 +50,7 @@ class Recovery {
 
   Communicator& comm_;
   const RunSettings& settings_;
-  Console& console_;
+  Reporter& reporter_;
   std::optional<Checkpoints> checkpoints_;
   RowTable* rows_ = nullptr;
   std::uint64_t saved_rows_ = 0;

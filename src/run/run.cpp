@@ -2,8 +2,8 @@
 
 #include "graphbsp/core/error.hpp"
 #include "graphbsp/core/session.hpp"
-#include "src/run/console.hpp"
 #include "src/run/recovery.hpp"
+#include "src/run/reporter.hpp"
 #include "src/run/row_task.hpp"
 #include "src/run/statistics.hpp"
 
@@ -27,12 +27,13 @@ struct Run::Parts {
       : graph(graph),
         all(graph.comm().all_teams()),
         settings(settings),
-        console(all, settings.verbosity),
-        recovery(graph, settings, console) {
-    if (!settings.output.path.empty()) result.emplace(graph, settings.output);
+        reporter(all, settings.listener, settings.verbosity),
+        recovery(graph, settings, reporter) {
+    if (!settings.output.path.empty() || settings.output.memory != nullptr)
+      result.emplace(graph, settings.output);
   }
 
-  ResultFile& claim_result() {
+  ResultSink& claim_result() {
     if (!result) throw failure("the job writes a result, and this run has no output");
     if (std::exchange(written, true)) throw failure("the job writes more than one result");
     return *result;
@@ -46,8 +47,8 @@ struct Run::Parts {
                                          share_begin(all_rows, index, count), shape...);
     Table& writer = *table;
     rows = std::move(table);
-    supersteps = recovery.begin_rows(writer, result->file()).value_or(supersteps);
-    console.start_pace(rows_done());
+    supersteps = recovery.begin_rows(writer, *result).value_or(supersteps);
+    reporter.start_pace(rows_done());
     if (count > 1) mark_as_part();
     return writer;
   }
@@ -73,6 +74,7 @@ struct Run::Parts {
     Attributes attributes = statistics.attributes(graph);
     attributes.insert({{"job", settings.job},
                        {"vertices", as_attribute(graph.facts().vertices)},
+                       {"largest_id", raw(largest_id(graph))},
                        {"edges", as_attribute(graph.facts().edges)},
                        {"ranks", as_attribute(all.size())},
                        {"threads", as_attribute(thread_count())},
@@ -84,6 +86,16 @@ struct Run::Parts {
                        {"seconds_write", seconds_in(Phase::kWrite)}});
     attributes.insert(settings.attributes.begin(), settings.attributes.end());
     return attributes;
+  }
+
+  /// Collective.
+  std::string describe_end() {
+    const auto time = [](Phase phase) { return format_seconds(seconds_in(phase)); };
+    return fmt::format(
+        "wrote {} after {}: load {}, prepare {}, compute {}, write {}; peak memory {} MiB in all",
+        settings.output.path.string(), counted(supersteps, "superstep"), time(Phase::kLoad),
+        time(Phase::kPrepare), time(Phase::kCompute), time(Phase::kWrite),
+        format_count(all.sum(memory::peak_resident()) / kMiB));
   }
 
   bool several_teams() const { return all.teams().size() > 1; }
@@ -98,10 +110,10 @@ struct Run::Parts {
   const Graph& graph;
   Communicator& all;
   RunSettings& settings;
-  Console console;
+  Reporter reporter;
   Recovery recovery;
   Statistics statistics;
-  std::optional<ResultFile> result;
+  std::optional<ResultSink> result;
   std::unique_ptr<RowTable> rows;
   bool written = false;
   bool in_loop = false;
@@ -116,7 +128,7 @@ Run::Run(const Graph& graph, RunSettings settings) : graph_(graph), settings_(st
 Run::~Run() = default;
 
 std::uint64_t Run::supersteps() const { return parts_->supersteps; }
-void Run::note(const std::string& line) { parts_->console.say(line); }
+void Run::note(const std::string& line) { parts_->reporter.say(line); }
 void Run::set_attribute(const std::string& name, Attribute value) {
   settings_.attributes[name] = std::move(value);
 }
@@ -135,6 +147,7 @@ void Run::run_loop(State* state, const std::function<bool()>& superstep) {
 
   const Traffic& traffic = comm().traffic();
   for (bool more = true; more;) {
+    Interruptible::check();
     const double start = now();
     const Traffic before = traffic;
     parts.recovery.raise_requests(comm(), start);
@@ -145,13 +158,13 @@ void Run::run_loop(State* state, const std::function<bool()>& superstep) {
     parts.statistics.add(effort);
     ++parts.supersteps;
 
-    if (std::exchange(pace_unknown, false)) parts.console.start_pace(fraction_done_);
-    if (parts.console.verbose()) {
+    if (std::exchange(pace_unknown, false)) parts.reporter.start_pace(fraction_done_);
+    if (parts.reporter.verbose()) {
       note(describe_superstep(parts.supersteps, std::exchange(active_, 0), effort));
     }
-    if (parts.console.progress_due(end)) {
-      parts.console.show_progress(fraction_done_ >= 0 ? fraction_done_ : parts.rows_done(),
-                                  parts.supersteps);
+    if (parts.reporter.progress_due(end)) {
+      parts.reporter.show_progress(fraction_done_ >= 0 ? fraction_done_ : parts.rows_done(),
+                                   parts.supersteps);
     }
     const bool rows_left = parts.rows && parts.rows->next_row() < parts.rows->end_row();
     if (more || rows_left) parts.between_supersteps(state);
@@ -238,13 +251,7 @@ void Run::finish() {
       throw failure("the job ended before its last row");
     }
     parts.result->commit([&] { return parts.final_attributes(); });
-    const auto time = [](Phase phase) { return format_seconds(seconds_in(phase)); };
-    note(fmt::format(
-        "wrote {} after {}: load {}, prepare {}, compute {}, write {}; "
-        "peak memory {} MiB in all",
-        settings_.output.path.string(), counted(parts.supersteps, "superstep"), time(Phase::kLoad),
-        time(Phase::kPrepare), time(Phase::kCompute), time(Phase::kWrite),
-        format_count(parts.all.sum(memory::peak_resident()) / kMiB)));
+    if (settings_.output.memory == nullptr) note(parts.describe_end());
   }
   parts.recovery.finish();
 }

@@ -14,7 +14,7 @@ void SourceFlags::declare(Options& options, bool with_seed_sets) {
         .add("--seed-sets", seed_sets,
              "Lines `set vertex [weight]`, or a .gmt file: one row for each set")
         .shown_as("FILE")
-        .reads_file();
+        .reads_file(Option::Input::kSeedSets);
   }
   options.add("--source-side", side, "In a bipartite graph, the side that the sources are on")
       .at_most(1);

@@ -10,7 +10,7 @@
 
 #include "graphbsp/core/memory.hpp"
 #include "graphbsp/core/random.hpp"
-#include "src/run/machine.hpp"
+#include "src/library/machine.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/results.hpp"
 

@@ -1,6 +1,7 @@
 #include "tests/support/every_way.hpp"
 
 #include "graphbsp/core/error.hpp"
+#include "graphbsp/core/session.hpp"
 #include "graphbsp/jobs/registry.hpp"
 #include "tests/support/world.hpp"
 
@@ -11,7 +12,7 @@ namespace {
 void use_up_stop_request() {
   Communicator self(MPI_COMM_SELF);
   const Graph graph = distribute(self, {{0, 1}});
-  request_stop();
+  Session::current().request_stop();
   EXPECT_THROW(Run(graph).loop([] { return true; }), Error);
 }
 
@@ -72,7 +73,7 @@ void EveryWay::run(const Words& command, const std::string& output, MPI_Comm ran
 
 bool EveryWay::stops(const Words& command, MPI_Comm ranks) const {
   try {
-    if (folder_) request_stop();
+    if (folder_) Session::current().request_stop();
     run(command, "other.h5", ranks);
     if (folder_) use_up_stop_request();
     return false;

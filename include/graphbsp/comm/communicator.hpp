@@ -65,6 +65,8 @@ struct Delivery {
 
 class Communicator {
  public:
+  /// This process alone, which needs no MPI.
+  Communicator();
   /// Works on a duplicate of `ranks`, so that the caller's own messages are never disturbed.
   explicit Communicator(MPI_Comm ranks);
   ~Communicator();

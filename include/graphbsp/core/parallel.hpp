@@ -3,11 +3,36 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <vector>
 
 #include "graphbsp/core/memory.hpp"
 
 namespace graphbsp {
+
+/// Lets the caller of long work end it early, as Python does on Ctrl-C. While this lasts, its
+/// thread calls `poll` about ten times a second, between two tasks or supersteps. What `poll`
+/// throws is handled like any other error.
+class Interruptible {
+ public:
+  explicit Interruptible(std::function<void()> poll);
+  ~Interruptible();
+  Interruptible(const Interruptible&) = delete;
+  Interruptible& operator=(const Interruptible&) = delete;
+
+  /// Polls, if the calling thread is interruptible and that is due.
+  static void check() {
+    if (current_ != nullptr) current_->poll_if_due();
+  }
+
+ private:
+  void poll_if_due();
+
+  static inline constinit thread_local Interruptible* current_ = nullptr;
+  std::function<void()> poll_;
+  Interruptible* enclosing_;
+  double due_;
+};
 
 namespace detail {
 
@@ -41,7 +66,10 @@ void parallel_for(std::size_t count, Task&& task) {
     (*static_cast<decltype(&run)>(erased))(i);
   };
   if (count > 1 && detail::run_on_threads(count, {call, &run})) return;
-  for (std::size_t i = 0; i < count; ++i) task(i);
+  for (std::size_t i = 0; i < count; ++i) {
+    Interruptible::check();
+    task(i);
+  }
 }
 
 /// Calls `task(begin, end)` for consecutive ranges of `grain` items that cover [0, count).

@@ -12,7 +12,9 @@
 
 #include <atomic>
 #include <filesystem>
+#include <map>
 #include <memory>
+#include <string>
 
 #include "graphbsp/core/budget.hpp"
 #include "graphbsp/core/clock.hpp"
@@ -26,11 +28,17 @@ int allowed_cores();
 /// $TMPDIR, else /var/tmp, which unlike /tmp is seldom held in memory.
 std::filesystem::path default_scratch_folder();
 
+struct MemoryTable;
+
 struct SessionSettings {
   int threads = default_threads(allowed_cores());
   /// Sessions may share one. An array stays charged to the budget under which it was made.
   std::shared_ptr<memory::Budget> budget = std::make_shared<memory::Budget>();
   std::filesystem::path scratch = default_scratch_folder();
+  /// Sessions that share one are stopped by the same request.
+  std::shared_ptr<std::atomic<bool>> stop_flag = std::make_shared<std::atomic<bool>>();
+  /// Tables in memory, each under a name that stands for it wherever a file can be named.
+  std::map<std::string, std::shared_ptr<const MemoryTable>> tables{};
 };
 
 class Session {
@@ -57,15 +65,16 @@ class Session {
   PhaseClock& clock() { return clock_; }
 
   /// Has the session's run end at its next superstep with ExitStatus::kStopped, after a checkpoint
-  /// if it makes them. Safe from any thread.
-  void request_stop() { stop_requested_ = true; }
+  /// if it makes them. One rank's request is enough. Safe from any thread, and in a signal handler.
+  void request_stop() const { *settings_.stop_flag = true; }
   /// Whether a stop was requested since the last call.
-  bool take_stop_request() { return stop_requested_ && stop_requested_.exchange(false); }
+  bool take_stop_request() const {
+    return *settings_.stop_flag && settings_.stop_flag->exchange(false);
+  }
 
  private:
   SessionSettings settings_;
   PhaseClock clock_;
-  std::atomic<bool> stop_requested_ = false;
 };
 
 }  // namespace graphbsp

@@ -61,9 +61,12 @@ class Job {
   virtual void run(Run& run) = 0;
 };
 
+// These two are the command line's, and are defined with it.
+
 /// Collective: does what `graphbsp JOB arguments...` does, on the caller's ranks. A failure is the
 /// same Error on every rank. It works in a Session of its own, made from --threads,
-/// --memory and --scratch; --memory counts all that the process holds.
+/// --memory and --scratch; --memory counts all that the process holds. A request to stop the
+/// caller's session stops it too.
 void run_job(Job& job, const std::vector<std::string>& arguments, MPI_Comm ranks);
 
 /// All of main() for a program of one job: MPI, signals, --help, messages and the exit status.

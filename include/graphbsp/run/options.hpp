@@ -1,5 +1,5 @@
-// A job's options, declared once. The table drives parsing, help, checks, the result's attributes
-// and what a checkpoint must agree with.
+// A job's options, declared once. The table drives the command line, Python's keywords, help,
+// checks, the result's attributes and what a checkpoint must agree with.
 #pragma once
 
 #include <concepts>
@@ -19,6 +19,10 @@ namespace graphbsp {
 
 struct Option {
   enum class Arity { kFlag, kOne, kMany };
+  /// What a file that the option names holds. From a program, such data can come in memory too.
+  enum class Input { kNone, kVertices, kSeedSets, kPairs, kMatrix, kGraph };
+  /// A graph that is kept for many jobs takes its options once, and each job then takes its own.
+  enum class Scope { kJob, kGraph, kBoth, kCommandLine };
   struct Bound {
     double value;
     bool included;
@@ -34,10 +38,13 @@ struct Option {
   /// The attribute's name, where "--first-source" should not become "first_source".
   Option& stored_as(const std::string& key) { return with(attribute, key); }
   /// The value may name a file: no output overwrites it, and a checkpoint depends on its contents.
-  Option& reads_file() { return with(names_input, true); }
+  Option& reads_file(Input holds = Input::kVertices) { return with(input, holds); }
+  Option& scoped(Scope where) { return with(scope, where); }
   /// No dataset depends on it, so a run may resume with another value.
   Option& incidental() { return with(shapes_result, false); }
 
+  /// Takes the values that the user gave, if any, and refuses wrong ones.
+  void assign(const std::vector<std::string>& values);
   /// These refuse what is no such number, or is out of bounds, naming the option.
   std::uint64_t whole_number(const std::string& text, std::uint64_t most) const;
   double real_number(const std::string& text) const;
@@ -52,9 +59,12 @@ struct Option {
   std::optional<Bound> lower;
   std::optional<Bound> upper;
   std::vector<std::string> choices;
-  bool names_input = false;
+  Input input = Input::kNone;
+  Scope scope = Scope::kJob;
   bool shapes_result = true;
   bool given = false;
+  /// It was given to a kept graph, for those jobs that have a use for it. `refuse` takes it back.
+  mutable bool offered = false;
   std::function<void(const std::string&)> set;    // called for each value given
   std::function<std::optional<Attribute>()> get;  // nothing where the option has no value
 
@@ -112,10 +122,8 @@ class Options {
   /// Leaves an option that has no effect in this run out of the attributes.
   void forget(std::string_view name);
 
-  /// Sets the values from a command line without the program's and the job's name.
-  void parse(const std::vector<std::string>& arguments);
-  std::string help() const;
   const std::deque<Option>& rows() const { return rows_; }
+  std::deque<Option>& rows() { return rows_; }
 
  private:
   const Option& find(std::string_view name) const;

@@ -15,13 +15,12 @@
 #include "graphbsp/io/destination.hpp"
 #include "graphbsp/io/input_report.hpp"
 #include "graphbsp/io/rows.hpp"
+#include "graphbsp/run/listener.hpp"
 
 namespace graphbsp {
 
 class NameList;
 class RowTask;
-
-enum class Verbosity { kQuiet, kNormal, kVerbose };
 
 /// The `index`th, from 1, of `count` even shares of a job's rows.
 struct Part {
@@ -34,7 +33,8 @@ struct RunSettings {
   std::string job = "job";
   std::uint64_t seed = 0;
   Destination output{};
-  Verbosity verbosity = Verbosity::kQuiet;
+  Listener* listener = nullptr;
+  Verbosity verbosity = Verbosity::kNormal;
   std::filesystem::path checkpoint_folder{};
   double checkpoint_seconds = 600;
   Part part{};
@@ -99,7 +99,7 @@ class Run {
 
   /// Calls `job`. If one of several teams is stopped in it, all save their rows and stop.
   void carry_out(const std::function<void()>& job);
-  /// Gives the result its name and removes the checkpoints. `run_job` calls these two.
+  /// Gives the result its name and removes the checkpoints. The fronts call these two.
   void finish();
 
  private:
@@ -112,9 +112,5 @@ class Run {
   std::uint64_t active_ = 0;
   std::unique_ptr<Parts> parts_;
 };
-
-/// Has the runs in this process save a checkpoint at their next superstep and end with
-/// ExitStatus::kStopped. One rank's request is enough. Safe in a signal handler.
-void request_stop();
 
 }  // namespace graphbsp

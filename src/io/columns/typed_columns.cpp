@@ -46,13 +46,6 @@ std::string_view spelled(const TypedColumn& column, std::size_t row, std::string
   });
 }
 
-/// The value as a text file would have it; empty where it is missing. It may lie in `spare`.
-std::string_view text_of(const TypedColumn& column, std::size_t row, std::string& spare) {
-  if (column.present != nullptr && !column.present[row]) return "";
-  if (column.kind == 't') return item<std::string_view>(column, row);
-  return spelled(column, row, spare);
-}
-
 /// Converts a whole run at once. Leaves -1 wherever a row needs a closer look.
 template <class Wide>
 void widen(const TypedColumn& column, std::size_t first, std::span<Wide> values) {
@@ -212,6 +205,12 @@ std::string sample_as_text(ColumnSource& source) {
 }
 
 }  // namespace
+
+std::string_view text_of(const TypedColumn& column, std::size_t row, std::string& spare) {
+  if (column.present != nullptr && !column.present[row]) return "";
+  if (column.kind == 't') return item<std::string_view>(column, row);
+  return spelled(column, row, spare);
+}
 
 Inspection inspect_columns(ColumnSource& source, const std::string& name,
                            const GraphOptions& options, TableKind kind, const Inspection* first) {

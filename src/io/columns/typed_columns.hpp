@@ -24,6 +24,9 @@ struct TypedColumn {
   const bool* present = nullptr;  // by row; null where no value is missing
 };
 
+/// The value as a text file would have it; empty where it is missing. It may lie in `spare`.
+std::string_view text_of(const TypedColumn& column, std::size_t row, std::string& spare);
+
 /// A table of typed columns, in blocks of rows that any rank can read.
 class ColumnSource {
  public:

@@ -3,6 +3,7 @@
 
 #include "graphbsp/core/file.hpp"
 #include "graphbsp/core/sort.hpp"
+#include "graphbsp/io/memory_table.hpp"
 #include "graphbsp/io/vertex_lists.hpp"
 #include "src/io/bytes/decode.hpp"
 #include "src/io/bytes/decompress.hpp"
@@ -46,12 +47,17 @@ std::uint64_t estimate_file_rows(const std::string& path, const std::string& enc
 }  // namespace
 
 std::uint64_t estimate_rows(const std::string& path, const std::string& encoding) {
+  if (const MemoryTable* table = find_table(path)) return table->rows();
   std::uint64_t rows = 0;
   for (const std::string& part : files_of(path)) rows += estimate_file_rows(part, encoding);
   return rows;
 }
 
 ListSize measure_list(const std::string& path, const std::string& encoding, bool of_sets) {
+  if (const MemoryTable* table = find_table(path)) {
+    const auto& sets = table->columns.at(0).names;
+    return {of_sets && sets ? sets->size() : table->rows(), table->rows()};
+  }
   std::error_code error;
   if (is_standard_input(path) || !std::filesystem::is_regular_file(path, error)) return {};
   const bool gmt = of_sets && ending_of(path) == ".gmt";

@@ -108,4 +108,16 @@ Buffer<VertexId> ListedVertices::finish(std::string_view entries) {
   return std::move(ids_);
 }
 
+Buffer<VertexId> look_up_column(const Graph& graph, const MemoryColumn& column,
+                                const std::string& list, std::string_view entries,
+                                const ListOptions& options) {
+  ListedVertices vertices(graph, list, options);
+  const std::string lead = list + ": ";
+  std::string spare;
+  for (std::size_t row = 0; row < column.rows && graph.comm().is_root(); ++row) {
+    vertices.add(stored_name(column.text(row, spare), lead), 0);
+  }
+  return vertices.finish(entries);
+}
+
 }  // namespace graphbsp

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "graphbsp/io/memory_table.hpp"
 #include "graphbsp/io/vertex_lists.hpp"
 
 namespace graphbsp {
@@ -62,5 +63,10 @@ class ListedVertices {
   Buffer<VertexId> ids_;
   Absences absences_;
 };
+
+/// Collective. What ListedVertices makes of rank 0's column.
+Buffer<VertexId> look_up_column(const Graph& graph, const MemoryColumn& column,
+                                const std::string& list, std::string_view entries,
+                                const ListOptions& options);
 
 }  // namespace graphbsp

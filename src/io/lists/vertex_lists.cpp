@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "graphbsp/io/memory_table.hpp"
 #include "src/io/lists/list_file.hpp"
 #include "src/io/lists/share.hpp"
 
@@ -27,6 +28,10 @@ Buffer<VertexId> find_vertices(const Graph& graph, std::span<const std::string> 
 
 Buffer<VertexId> read_vertex_list(const Graph& graph, const std::string& path,
                                   const ListOptions& options) {
+  if (const MemoryTable* table = find_table(path)) {
+    return without_skipped(
+        look_up_column(graph, table->columns.at(0), path, "listed vertices", options));
+  }
   Buffer<VertexId> ids;
   if (graph.comm().in_first_team()) {
     ids = without_skipped(ListFile(graph, path, options)

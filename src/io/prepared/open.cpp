@@ -5,6 +5,7 @@
 
 #include "graphbsp/core/error.hpp"
 #include "graphbsp/core/parallel.hpp"
+#include "src/io/repeats.hpp"
 #include "src/io/text/values.hpp"
 
 namespace graphbsp {
@@ -122,30 +123,6 @@ class Reader {
   std::vector<std::uint64_t> edge_bounds_;
 };
 
-Adjacency without_repeats(const Adjacency& edges, Residence residence) {
-  Adjacency::Arrays arrays;
-  arrays.offsets.reserve(std::size_t{edges.row_count()} + 1);
-  arrays.neighbors = {edges.edge_count(), residence};
-  std::uint64_t kept = 0;
-  Buffer<std::uint32_t> spare;
-  edges.for_each_block([&](const EdgeBlock& block) {
-    arrays.neighbors.fill(kept, block.edge_count(), spare, [&](std::span<std::uint32_t> targets) {
-      std::size_t filled = 0;
-      for (std::uint32_t row = block.first_row; row < block.end_row; ++row) {
-        std::uint32_t previous = raw(kNoNumber);
-        for (const std::uint32_t target : block.neighbors_of(row)) {
-          targets[filled] = target;
-          filled += target != std::exchange(previous, target);
-        }
-        arrays.offsets.push_back(static_cast<std::uint32_t>(kept + filled));
-      }
-      kept += filled;
-    });
-  });
-  arrays.neighbors.truncate(kept);
-  return Adjacency(std::move(arrays));
-}
-
 }  // namespace
 
 Graph PreparedGraph::open(Communicator& comm, Residence residence) const {
@@ -161,7 +138,7 @@ Graph PreparedGraph::open(Communicator& comm, Residence residence) const {
   if (facts_.weights == WeightWidth::kWide)
     arrays.wide_weights = reader.by_edge<double>(kWeight, residence);
   Adjacency edges(std::move(arrays));
-  if (merge_repeats_) edges = without_repeats(edges, residence);
+  if (merge_repeats_) edges = copy_targets(edges, /*keep_repeats=*/false, residence);
   IdArray ids = reader.ids();
   std::shared_ptr<const Names> names = reader.names();
   return {comm, facts_, std::move(placement), std::move(ids), std::move(edges), std::move(names)};

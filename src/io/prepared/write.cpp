@@ -4,7 +4,7 @@
 #include "graphbsp/io/prepared_graph.hpp"
 #include "src/comm/shared_file.hpp"
 #include "src/io/prepared/layout.hpp"
-#include "src/io/result/result_file.hpp"
+#include "src/io/result/result_sink.hpp"
 
 namespace graphbsp {
 namespace {

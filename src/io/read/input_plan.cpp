@@ -87,7 +87,7 @@ class Planner {
     if (first_) input_.summary = describe(first_->table);
     // A row that tops several parts is a header.
     if (first_ && first_->table && first_->table->held && headers_ < 2) hold_back(*first_->table);
-    if (options_.vertices_file.empty()) return;
+    if (options_.vertices_file.empty() || find_table(options_.vertices_file) != nullptr) return;
     Opened opened = open_input(options_.vertices_file, false, options_);
     FilePlan edges = first_ ? first_->plan : FilePlan{};
     edges.table.names = graph.names;
@@ -203,7 +203,7 @@ class Planner {
     std::vector<std::string> lines{fmt::format("format: {}{}", name_of(plan.format), packing_)};
     if (files > 1) lines.back() += fmt::format(", in {} files", files);
     if (!table) return lines;
-    if (plan.format == GraphFormat::kEdgeList) {
+    if (plan.format == GraphFormat::kEdgeList && plan.blocks == 0) {
       lines.back() += fmt::format(", separated by {}", separator_name(plan.table.separator));
       lines.push_back(describe_header(*table));
       if (files > 1) lines.back() += fmt::format(" ({} of the files have one)", headers_);
@@ -244,6 +244,12 @@ bool is_regular(const std::string& path) {
 }
 
 std::optional<GraphFormat> column_format(const std::string& path, const GraphOptions& options) {
+  if (find_table(path) != nullptr) {
+    if (options.format || options.header) {
+      throw bad_input("{} is for files", options.format ? "--format" : "--header");
+    }
+    return GraphFormat::kEdgeList;
+  }
   const bool asked = options.format == GraphFormat::kNpy || options.format == GraphFormat::kParquet;
   if (asked && !is_regular(path)) {
     open_raw(path);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "graphbsp/comm/exchange.hpp"
+#include "graphbsp/io/memory_table.hpp"
 #include "src/io/formats/headers.hpp"
 #include "src/io/names/order_names.hpp"
 #include "src/io/read/padded_ids.hpp"
@@ -64,6 +65,27 @@ void add_range(const Communicator& comm, std::uint64_t first, std::uint64_t coun
   }
 }
 
+/// Adds this rank's share of a table with a column for each side.
+void add_listed(const Communicator& comm, const MemoryTable& table, const GraphPlan& graph,
+                EdgeSink& sink) {
+  std::string spare;
+  for (int side = 0; side < std::ssize(table.columns); ++side) {
+    const MemoryColumn& column = table.columns[side];
+    const std::uint64_t end = share_begin(column.rows, comm.rank() + 1, comm.size());
+    for (std::uint64_t row = share_begin(column.rows, comm.rank(), comm.size()); row < end; ++row) {
+      const std::string_view text = column.text(row, spare);
+      if (graph.names) {
+        sink.add_vertex(stored_name(text, "--vertices: "), side);
+      } else if (const std::optional<VertexId> id = try_id(text)) {
+        sink.add_vertex(*id);
+      } else {
+        throw bad_input("--vertices: {} is no id of this graph, whose ids are whole numbers",
+                        shown(text));
+      }
+    }
+  }
+}
+
 void add_declared_vertices(const Communicator& comm, const InputPlan& input,
                            const GraphOptions& options, EdgeSink& sink) {
   for (std::size_t file = 0; file < input.files.size(); ++file) {
@@ -72,6 +94,9 @@ void add_declared_vertices(const Communicator& comm, const InputPlan& input,
     const std::string name = display_name(input.paths[file]);
     add_range(comm, 1, declared->rows, 0, name, input.graph, sink);
     if (input.graph.bipartite) add_range(comm, 1, declared->columns, 1, name, input.graph, sink);
+  }
+  if (const MemoryTable* table = find_table(options.vertices_file)) {
+    add_listed(comm, *table, input.graph, sink);
   }
   add_range(comm, 0, options.num_vertices.value_or(0), 0, "--num-vertices", input.graph, sink);
 }

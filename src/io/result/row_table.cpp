@@ -14,11 +14,7 @@ void require_31_bit_ids(const Graph& graph, bool of_sets) {
   if (graph.names() != nullptr || of_sets) {
     throw bad_input("--output-format drunkardmob holds numbers, and cannot hold names");
   }
-  std::int64_t largest = 0;
-  for (std::uint32_t slot = 0; slot < graph.local_count(); ++slot) {
-    largest = std::max(largest, raw(graph.ids()[slot]));
-  }
-  if (const std::uint64_t id = graph.comm().max(largest); id > INT32_MAX) {
+  if (const std::int64_t id = raw(largest_id(graph)); id > INT32_MAX) {
     throw bad_input("--output-format drunkardmob holds ids of 31 bits, and cannot hold {}", id);
   }
 }
@@ -37,7 +33,7 @@ void RowTable::await_teams() {
 std::uint64_t RowTable::place(std::uint64_t my_rows) {
   const std::uint64_t first = result_.comm().allot(my_rows, mark_.rows);
   if (next_row() > end_) throw failure("the job wrote more than its {} rows", end_ - begin_);
-  if (result_.format() == ResultFormat::kHdf5) result_.file().flush();
+  if (result_.format() == ResultFormat::kHdf5) result_.flush();
   return first;
 }
 
@@ -58,7 +54,7 @@ bool RowTable::holds(const Mark& mark, const std::string& layout) {
   Communicator& comm = result_.comm();
   const File& file = result_.file().file();
   std::uint64_t of_file = 0;
-  bool cut_short = ResultFile::datasets_in(layout) != result_.datasets().size();
+  bool cut_short = ResultSink::datasets_in(layout) != result_.datasets().size();
   const auto read_share = [&](std::uint64_t offset, std::uint64_t bytes) {
     std::uint64_t of_dataset = 0;
     cut_short |= offset + bytes > file.size();
@@ -75,7 +71,7 @@ bool RowTable::holds(const Mark& mark, const std::string& layout) {
   std::vector<std::uint64_t> of_datasets(std::min(row_datasets_, result_.datasets().size()));
   for (std::size_t i = 0; i < of_datasets.size() && !cut_short; ++i) {
     of_datasets[i] =
-        read_share(ResultFile::offset_in(layout, i), mark.rows * result_.datasets()[i].row_bytes());
+        read_share(ResultSink::offset_in(layout, i), mark.rows * result_.datasets()[i].row_bytes());
   }
   file.forget();  // the system has read ahead, into rows that other nodes will write
   const Votes total = comm.vote({.sum = {of_file, cut_short ? 1U : 0U}});
@@ -94,7 +90,7 @@ bool RowTable::resume(const Mark& mark, const std::string& layout) {
   return true;
 }
 
-RankingTable::RankingTable(ResultFile& result, std::uint64_t begin, std::uint64_t end,
+RankingTable::RankingTable(ResultSink& result, std::uint64_t begin, std::uint64_t end,
                            std::uint64_t top, const NameList* set_names, bool with_precision)
     : RowTable(result, begin, end),
       top_(top),
@@ -120,7 +116,7 @@ void RankingTable::declare(bool with_precision) {
 void RankingTable::declare_as_in(const std::string& layout) {
   if (!precision_asked_) return;
   declare(true);
-  if (!layout.empty() && ResultFile::datasets_in(layout) < result_.datasets().size())
+  if (!layout.empty() && ResultSink::datasets_in(layout) < result_.datasets().size())
     declare(false);
 }
 
@@ -198,7 +194,7 @@ void RankingTable::pack_for_drunkardmob(const RankingRows& rows) {
   for_each_text_slice(result_.graph(), rows.sources.size(), top_ + 1, pack_slice);
 }
 
-WalkTable::WalkTable(ResultFile& result, std::uint64_t begin, std::uint64_t end,
+WalkTable::WalkTable(ResultSink& result, std::uint64_t begin, std::uint64_t end,
                      std::uint64_t length)
     : RowTable(result, begin, end), length_(length) {
   row_datasets_ = 1;

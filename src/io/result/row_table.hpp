@@ -6,7 +6,7 @@
 #include <string>
 
 #include "graphbsp/io/rows.hpp"
-#include "src/io/result/result_file.hpp"
+#include "src/io/result/result_sink.hpp"
 #include "src/io/result/row_window.hpp"
 
 namespace graphbsp {
@@ -35,7 +35,7 @@ class RowTable : public virtual RowWriter {
   void expect(const RowWindow* window) { window_ = window; }
 
  protected:
-  RowTable(ResultFile& result, std::uint64_t begin, std::uint64_t end)
+  RowTable(ResultSink& result, std::uint64_t begin, std::uint64_t end)
       : result_(result), begin_(begin), end_(end) {}
 
   /// Collective. Waiting for the slowest team is part of computing, so it comes before the writing.
@@ -46,7 +46,7 @@ class RowTable : public virtual RowWriter {
   /// Declares the datasets that a checkpoint's `layout` has, or if that is empty, a new result's.
   virtual void declare_as_in(const std::string& /*layout*/) {}
 
-  ResultFile& result_;
+  ResultSink& result_;
   std::size_t row_datasets_ = 0;
   const RowWindow* window_ = nullptr;
 
@@ -61,7 +61,7 @@ class RowTable : public virtual RowWriter {
 
 class RankingTable final : public RowTable, public RankingWriter {
  public:
-  RankingTable(ResultFile& result, std::uint64_t begin, std::uint64_t end, std::uint64_t top,
+  RankingTable(ResultSink& result, std::uint64_t begin, std::uint64_t end, std::uint64_t top,
                const NameList* set_names, bool with_precision = false);
   bool wants_counts() const override { return result_.format() == ResultFormat::kDrunkardMob; }
   bool wants_precision() const override { return with_precision_; }
@@ -83,7 +83,7 @@ class RankingTable final : public RowTable, public RankingWriter {
 
 class WalkTable final : public RowTable, public WalkWriter {
  public:
-  WalkTable(ResultFile& result, std::uint64_t begin, std::uint64_t end, std::uint64_t length);
+  WalkTable(ResultSink& result, std::uint64_t begin, std::uint64_t end, std::uint64_t length);
   void append(std::span<const VertexId> walks) override;
 
  private:

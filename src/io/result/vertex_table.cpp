@@ -4,7 +4,7 @@
 #include "graphbsp/comm/exchange.hpp"
 #include "graphbsp/core/sort.hpp"
 #include "src/io/result/id_order.hpp"
-#include "src/io/result/result_file.hpp"
+#include "src/io/result/result_sink.hpp"
 #include "src/io/result/result_size.hpp"
 
 namespace graphbsp {
@@ -106,7 +106,7 @@ std::size_t row_floats(std::span<const Column> columns) {
   return floats;
 }
 
-void print_bucket(ResultFile& result, std::span<const Column> columns,
+void print_bucket(ResultSink& result, std::span<const Column> columns,
                   std::span<const Buffer<VertexId>> values, std::span<const Buffer<float>> rows) {
   const auto print_slice = [&](std::size_t first, std::size_t count) {
     std::vector<std::optional<Labels>> labels(columns.size());
@@ -158,7 +158,7 @@ struct RoundSize {
 
 }  // namespace
 
-void write_vertex_table(ResultFile& result, std::span<const Column> job_columns) {
+void write_vertex_table(ResultSink& result, std::span<const Column> job_columns) {
   const Graph& graph = result.graph();
   Communicator& comm = graph.comm();
   const bool as_text = result.format() != ResultFormat::kHdf5;
@@ -193,7 +193,7 @@ void write_vertex_table(ResultFile& result, std::span<const Column> job_columns)
       if (c == 0) {
         order = sorted_order(values);
         first_row = comm.allot(order.size(), rows_written);
-        if (!as_text) result.file().flush();
+        if (!as_text) result.flush();
       }
       if (as_text) {
         sorted[c] = permuted<VertexId>(values, order);

@@ -1,4 +1,4 @@
-#include "src/run/launch.hpp"
+#include "src/cli/program/launch.hpp"
 
 #include <mpi.h>
 #include <unistd.h>

@@ -1,8 +1,7 @@
-#include "src/run/session.hpp"
+#include "src/cli/program/program.hpp"
 
 #include <algorithm>
 #include <atomic>
-#include <boost/algorithm/string/replace.hpp>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -10,17 +9,19 @@
 
 #include "graphbsp/core/claim.hpp"
 #include "graphbsp/core/error.hpp"
-#include "src/run/common_options.hpp"
-#include "src/run/launch.hpp"
+#include "graphbsp/core/session.hpp"
+#include "src/cli/program/launch.hpp"
+#include "src/library/request.hpp"
 
 namespace graphbsp {
 namespace {
 
-std::atomic<bool> graceful = false;
+/// The session that SIGUSR1 and SIGTERM stop. Without one they end the process.
+std::atomic<const Session*> stoppable = nullptr;
 
 void on_signal(int number) {
-  if (graceful && (number == SIGUSR1 || number == SIGTERM)) {
-    request_stop();
+  if (const Session* session = stoppable; session && (number == SIGUSR1 || number == SIGTERM)) {
+    session->request_stop();
     return;
   }
   Claim::remove_all();
@@ -49,33 +50,7 @@ int status_of(const std::function<void()>& work, bool speak) {
   }
 }
 
-std::string shell_quoted(const std::string& word) {
-  const auto plain = [](unsigned char c) {
-    return std::isalnum(c) || std::strchr("_-+=.,/:@%", c);
-  };
-  if (!word.empty() && std::ranges::all_of(word, plain)) return word;
-  return fmt::format("'{}'", boost::replace_all_copy(word, "'", "'\\''"));
-}
-
 }  // namespace
-
-std::string as_typed(std::string command, const Arguments& arguments) {
-  for (const std::string& word : arguments) command += ' ' + shell_quoted(word);
-  return command;
-}
-
-bool asks_for_help(const Arguments& arguments) {
-  return std::ranges::any_of(
-      arguments, [](const std::string& word) { return word == "--help" || word == "-h"; });
-}
-
-std::string help_text(const std::string& command, const JobInfo& info, const std::string& operands,
-                      const Options& options) {
-  return fmt::format(
-      "{}\n\nUsage: {} {} [options]\n{}{}", info.summary, command, operands,
-      info.example.empty() ? "" : fmt::format("Example: {} {}\n", command, info.example),
-      options.help());
-}
 
 void print(const std::string& text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
@@ -109,14 +84,17 @@ int parallel_main(const std::function<void(Communicator&)>& work) {
 
 int job_main(Job& job, const std::string& command, const Arguments& arguments) {
   if (asks_for_help(arguments)) {
-    return serial_main([&] {
-      print(help_text(command, job.info(), "--graph FILE...", CommandLine(job).options));
-    });
+    return serial_main(
+        [&] { print(help_text(command, job.info(), "--graph FILE...", Request(job).options)); });
   }
   // Known before MPI starts, because a batch system's signal can come at any time.
-  graceful = std::ranges::any_of(arguments, [](const std::string& word) {
+  const auto asks_for_checkpoints = [](const std::string& word) {
     return word == "--checkpoint" || word.starts_with("--checkpoint=");
-  });
+  };
+  if (std::ranges::any_of(arguments, asks_for_checkpoints)) {
+    // It shares the stop flag, and is never freed, as a signal may come while the process exits.
+    stoppable = new Session(Session::current().settings());
+  }
   return parallel_main([&](Communicator& comm) { execute(job, command, arguments, comm); });
 }
 

@@ -1,4 +1,5 @@
-// The options that every job takes.
+// All that a user can ask of a job: its own options, and those that every job takes. The command
+// line and KeptGraph fill in the same table.
 #pragma once
 
 #include <cstdint>
@@ -13,17 +14,19 @@ namespace graphbsp {
 /// "512M", "1.5G" or "8GiB", in powers of 1024. A bare number is bytes.
 std::uint64_t parse_size(const std::string& text);
 
-/// A job's whole command line.
-class CommandLine {
+class Request {
  public:
-  explicit CommandLine(Job& job);
-  CommandLine(const CommandLine&) = delete;
-  CommandLine& operator=(const CommandLine&) = delete;
+  explicit Request(Job& job);
+  Request(const Request&) = delete;
+  Request& operator=(const Request&) = delete;
 
-  /// Parses, and has the job check. It reads no file, so every rank comes to the same.
-  void parse(const std::vector<std::string>& arguments);
+  /// Once the options are assigned: refuses combinations, and has the job check. Every rank comes
+  /// to the same.
+  void check();
   /// The files that the run reads.
   std::vector<std::string> inputs() const;
+  /// Each option that takes effect.
+  Attributes attributes() const;
   ResultShape shape() const { return info_.shape; }
 
   Options options;

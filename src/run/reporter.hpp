@@ -1,30 +1,29 @@
-// What the user reads on standard error while a job runs. Only rank 0 speaks.
+// Decides what a listener hears and when, and words the progress.
 #pragma once
 
 #include <cstdint>
 #include <string>
 #include <string_view>
 
+#include "graphbsp/comm/communicator.hpp"
 #include "graphbsp/core/clock.hpp"
 #include "graphbsp/core/format.hpp"
-#include "graphbsp/run/run.hpp"
+#include "graphbsp/run/listener.hpp"
 
 namespace graphbsp {
 
-class Console {
+class Reporter {
  public:
-  Console(const Communicator& comm, Verbosity verbosity);
-  ~Console() { erase_bar(); }
-  Console(const Console&) = delete;
-  Console& operator=(const Console&) = delete;
+  /// `listener` may be null.
+  Reporter(const Communicator& comm, Listener* listener, Verbosity verbosity);
 
   bool verbose() const { return verbosity_ == Verbosity::kVerbose; }
   void say(const std::string& line);
-  /// Even under --quiet.
+  /// Even if the run is quiet.
   void warn(const std::string& line);
 
   bool progress_due(double time) const { return time >= next_progress_; }
-  /// A bar on a terminal, a plain line in a log. The fraction is negative where it is unknown.
+  /// The fraction is negative where it is unknown.
   void show_progress(double fraction, std::uint64_t supersteps);
   /// The same, if it is due, for a stage of loading. The time left is that of the stage.
   void show_stage(std::string_view stage, double fraction);
@@ -32,12 +31,8 @@ class Console {
   void start_pace(double fraction);
 
  private:
-  void erase_bar();
-
-  bool speaks_;
+  Listener* listener_;
   Verbosity verbosity_;
-  bool terminal_;
-  bool bar_shown_ = false;
   double start_ = now();
   double start_fraction_ = -1;
   double next_progress_;

@@ -1,8 +1,10 @@
-// What the three shapes of result share: the file, its datasets, and vertices as text.
+// What the three shapes of result share: the file or the memory that takes it, its datasets, and
+// vertices as text.
 #pragma once
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -26,18 +28,24 @@ inline std::string checksum_attribute(const std::string& dataset) { return "chec
 void lay_out_together(Communicator& comm, const std::filesystem::path& path,
                       std::span<hdf5::Dataset> datasets);
 
-class ResultFile {
+class ResultSink {
  public:
   /// Collective for all teams, as is all but `write_rows` and `add_checksum`.
-  ResultFile(const Graph& graph, const Destination& destination)
-      : graph_(graph), format_(destination.format), file_(graph.comm().all_teams(), destination) {}
+  ResultSink(const Graph& graph, const Destination& destination)
+      : ResultSink(graph.comm(), graph.names(), destination) {
+    graph_ = &graph;
+  }
+  /// For datasets that are complete, and need no graph. Each team has the `names`, if there are
+  /// any.
+  ResultSink(Communicator& team, const Names* names, const Destination& destination);
 
-  const Graph& graph() const { return graph_; }
+  const Graph& graph() const { return *graph_; }
   /// The ranks that write: those of all teams.
-  Communicator& comm() const { return file_.comm(); }
+  Communicator& comm() const { return team_.all_teams(); }
   ResultFormat format() const { return format_; }
-  OutputFile& file() { return file_; }
-  TextOutput& text() { return text_; }
+  /// These two are not for a result in memory.
+  OutputFile& file() { return file_.value(); }
+  TextOutput& text() { return text_.value(); }
   std::span<const hdf5::Dataset> datasets() const { return datasets_; }
 
   /// These datasets keep their indices; those of names and sides follow them.
@@ -51,6 +59,10 @@ class ResultFile {
 
   /// Rows must be written once each, as their checksums add up.
   void write_rows(std::size_t dataset, std::uint64_t first_row, std::span<const std::byte> bytes);
+  /// Once before each round of `write_rows`.
+  void flush() {
+    if (file_) file_->flush();
+  }
   /// Counts in this rank's part of the checksum of rows that an earlier run wrote.
   void add_checksum(std::size_t dataset, std::uint64_t checksum) {
     checksums_[dataset] += checksum;
@@ -64,10 +76,13 @@ class ResultFile {
   /// For the first team. Returns their checksum, on rank 0.
   std::uint64_t write_ragged_names();
 
-  const Graph& graph_;
+  const Graph* graph_ = nullptr;
+  Communicator& team_;
+  const Names* names_;
   ResultFormat format_;
-  OutputFile file_;
-  TextOutput text_{file_};
+  MemoryResult* memory_;
+  std::optional<OutputFile> file_;
+  std::optional<TextOutput> text_;
   std::vector<hdf5::Dataset> datasets_;
   std::vector<std::uint64_t> checksums_;  // by dataset, of this rank's rows
   std::size_t first_dictionary_ = 0;
@@ -101,7 +116,10 @@ class Labels {
 void for_each_text_slice(const Graph& graph, std::size_t items, std::size_t fields_per_item,
                          const std::function<void(std::size_t, std::size_t)>& visit);
 
+/// Collective.
+VertexId largest_id(const Graph& graph);
+
 /// Collective: /vertex and the columns, in rising order of id.
-void write_vertex_table(ResultFile& result, std::span<const Column> columns);
+void write_vertex_table(ResultSink& result, std::span<const Column> columns);
 
 }  // namespace graphbsp

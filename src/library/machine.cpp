@@ -1,4 +1,4 @@
-#include "src/run/machine.hpp"
+#include "src/library/machine.hpp"
 
 #include <linux/magic.h>
 #include <malloc.h>

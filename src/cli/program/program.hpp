@@ -3,20 +3,11 @@
 
 #include <functional>
 #include <string>
-#include <vector>
 
-#include "graphbsp/run/job.hpp"
+#include "src/cli/program/arguments.hpp"
 
 namespace graphbsp {
 
-using Arguments = std::vector<std::string>;
-
-/// As a shell would take it.
-std::string as_typed(std::string command, const Arguments& arguments);
-bool asks_for_help(const Arguments& arguments);
-/// `command` is what stands before the options.
-std::string help_text(const std::string& command, const JobInfo& info, const std::string& operands,
-                      const Options& options);
 /// To standard output, where a failure is an error.
 void print(const std::string& text);
 

@@ -1,4 +1,4 @@
-#include "src/run/common_options.hpp"
+#include "src/library/request.hpp"
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
@@ -7,11 +7,13 @@
 
 #include "graphbsp/core/error.hpp"
 #include "src/io/bytes/decompress.hpp"
-#include "src/run/machine.hpp"
+#include "src/library/machine.hpp"
 
 namespace graphbsp {
 namespace fs = std::filesystem;
 namespace {
+
+using Scope = Option::Scope;
 
 constexpr int kMaxRanks = 65536;
 
@@ -50,23 +52,26 @@ std::uint64_t parse_size(const std::string& text) {
   throw bad_input("--memory needs a size such as 512M or 8G, not '{}'", text);
 }
 
-CommandLine::CommandLine(Job& job) : job_(job), info_(job.info()) {
+Request::Request(Job& job) : job_(job), info_(job.info()) {
   settings.job = info_.name;
   options.begin_group("Options of " + info_.name);
   job.declare(options);
   job_options = options.rows().size();
   declare_graph();
+  for (std::size_t row = job_options; row < options.rows().size(); ++row) {
+    options.rows()[row].scoped(Scope::kGraph);
+  }
   declare_output();
   declare_running();
 }
 
-void CommandLine::declare_graph() {
+void Request::declare_graph() {
   options.begin_group("The graph");
   options
       .add("--graph,-g,--input", graph.files,
            "Files, a folder of part files, - for standard input, or a prepared graph")
       .shown_as("FILE")
-      .reads_file();
+      .reads_file(Option::Input::kGraph);
   Option& format = options.add_row(
       "--format,--filetype,-t",
       "edgelist, adjlist, neighbors, dijkstra, sif, mtx, metis, dimacs, bin, bin-weighted, "
@@ -111,7 +116,7 @@ void CommandLine::declare_graph() {
   };
 }
 
-void CommandLine::declare_output() {
+void Request::declare_output() {
   options.begin_group("The result");
   options
       .add("--output,-o", settings.output.path,
@@ -131,29 +136,37 @@ void CommandLine::declare_output() {
       .set = [this](const std::string& text) { settings.part = parse_part(text); };
 }
 
-void CommandLine::declare_running() {
+void Request::declare_running() {
   options.begin_group("Running");
   options.add("--seed", settings.seed, "Of all random choices");
   options.add("--threads", threads, "For each rank (default the cores that it has to itself)")
       .at_least(1)
-      .at_most(kMaxThreads);
+      .at_most(kMaxThreads)
+      .scoped(Scope::kGraph);
   if (info_.least_team > 0) {
     options
         .add("--team-size", team_size, "Ranks that share a copy of the graph (default by memory)")
         .at_least(1)
-        .at_most(kMaxRanks);
+        .at_most(kMaxRanks)
+        .scoped(Scope::kCommandLine);
   }
   Option& limit =
       options.add("--memory", memory, "A rank's peak, such as 8G (default its share of the node)");
-  limit.shown_as("SIZE").set = [this](const std::string& text) { memory = parse_size(text); };
+  limit.scoped(Scope::kGraph).shown_as("SIZE").set = [this](const std::string& text) {
+    memory = parse_size(text);
+  };
   options.add("--scratch", scratch, "For what does not fit (default $TMPDIR, else /var/tmp)")
-      .shown_as("DIR");
+      .shown_as("DIR")
+      .scoped(Scope::kGraph);
   options.add_choice("--edges", edges, {"auto", "memory", "disk"}, "Where the edges are kept")
-      .stored_as("edges_in");
-  options.add("--dry-run", dry_run, "Print the memory, scratch and output that the run would take");
+      .stored_as("edges_in")
+      .scoped(Scope::kGraph);
+  options.add("--dry-run", dry_run, "Print the memory, scratch and output that the run would take")
+      .scoped(Scope::kCommandLine);
   options.add("--ranks", planned_ranks, "The ranks that --dry-run plans for")
       .at_least(1)
-      .at_most(kMaxRanks);
+      .at_most(kMaxRanks)
+      .scoped(Scope::kCommandLine);
   options
       .add("--checkpoint", settings.checkpoint_folder,
            "Save progress there, also on SIGUSR1 and SIGTERM; the same command resumes")
@@ -161,12 +174,11 @@ void CommandLine::declare_running() {
   options.add("--checkpoint-every", settings.checkpoint_seconds, "0 saves after every superstep")
       .shown_as("SECONDS")
       .at_least(0);
-  options.add("--quiet,-q", quiet_, "Print only errors and warnings");
-  options.add("--verbose,-v", verbose_, "Print a line for each superstep");
+  options.add("--quiet,-q", quiet_, "Print only errors and warnings").scoped(Scope::kBoth);
+  options.add("--verbose,-v", verbose_, "Print a line for each superstep").scoped(Scope::kBoth);
 }
 
-void CommandLine::parse(const std::vector<std::string>& arguments) {
-  options.parse(arguments);
+void Request::check() {
   if (graph.files.empty()) throw bad_input("--graph is required; see --help");
   options.at_most_one({"--header", "--no-header"});
   options.at_most_one({"--repeats", "--keep-duplicates"});
@@ -183,10 +195,16 @@ void CommandLine::parse(const std::vector<std::string>& arguments) {
   job_.check(options, graph);
 }
 
-void CommandLine::settle_output() {
+void Request::settle_output() {
   Destination& output = settings.output;
   const bool own_file = info_.shape == ResultShape::kOwnFile;
-  if (output.path.empty()) {
+  if (!output.path.empty()) output.memory = nullptr;
+  if (output.memory != nullptr) {
+    if (own_file) throw bad_input("{} makes a file, and needs --output", info_.name);
+    for (const char* name : {"--output-format", "--checkpoint"}) {
+      options.refuse(name, "needs --output");
+    }
+  } else if (output.path.empty()) {
     constexpr std::array kEndings{"h5", "tsv", "bin"};
     const Part part = settings.part;
     output.path =
@@ -202,11 +220,20 @@ void CommandLine::settle_output() {
   }
 }
 
-std::vector<std::string> CommandLine::inputs() const {
+Attributes Request::attributes() const {
+  Attributes attributes;
+  for (const Option& option : options.rows()) {
+    if (std::optional<Attribute> value = option.get())
+      attributes[option.attribute] = std::move(*value);
+  }
+  return attributes;
+}
+
+std::vector<std::string> Request::inputs() const {
   std::vector<std::string> names;
   for (const Option& option : options.rows()) {
     const std::optional<Attribute> value = option.get();
-    if (!option.names_input || !value) continue;
+    if (option.input == Option::Input::kNone || !value) continue;
     if (const auto* many = std::get_if<std::vector<std::string>>(&*value)) {
       names.insert(names.end(), many->begin(), many->end());
     } else {
