@@ -48,6 +48,7 @@ add_executable(graphbsp src/main.cpp)
 target_link_libraries(graphbsp PRIVATE graphbsp_cli)
 target_include_directories(graphbsp PRIVATE ${PROJECT_SOURCE_DIR})
 
+include(cmake/Python.cmake)
 include(cmake/Install.cmake)
 add_subdirectory(bench)
 

@@ -61,9 +61,10 @@ foreach(source IN LISTS test_sources)
   endif()
 endforeach()
 
-set(python /usr/bin/python3 -B)  # the one that Debian's h5py belongs to
-add_test(NAME python
-  COMMAND ${python} -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/python)
+if(GRAPHBSP_PYTHON)
+  add_test(NAME python COMMAND Python::Interpreter -B -m pytest -q -p no:cacheprovider
+                               ${CMAKE_CURRENT_SOURCE_DIR}/python)
+endif()
 add_test(NAME install
   COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install/install_test.sh ${PROJECT_BINARY_DIR})
 add_test(NAME slurm WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/slurm
@@ -72,6 +73,7 @@ set_tests_properties(slurm PROPERTIES SKIP_RETURN_CODE 77 COST 1000)
 
 # Open MPI leaks by design, and one test asks for more memory than there is.
 set(environment ${mpi_environment} ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1
-  GRAPHBSP=$<TARGET_FILE:graphbsp> PYTHONPATH=${PROJECT_SOURCE_DIR}/python MPLBACKEND=agg)
+  GRAPHBSP_MPIEXEC=${MPIEXEC_EXECUTABLE}
+  GRAPHBSP=$<TARGET_FILE:graphbsp> PYTHONPATH=${PROJECT_BINARY_DIR}/python MPLBACKEND=agg)
 get_property(tests DIRECTORY PROPERTY TESTS)
 set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600)

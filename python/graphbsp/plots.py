@@ -195,7 +195,7 @@ def plot_ranks(result: Result) -> Figure:
     return figure
 
 
-def _figure(title: str, **layout: Any) -> tuple[Figure, list[Axes]]:  # noqa: ANN401
+def _figure(title: str, **layout: Any) -> tuple[Figure, list[Axes]]:
     # Imported here, as it takes longer than most look-ups.
     from matplotlib import pyplot
 

@@ -1,38 +1,82 @@
-"""A result file, read only where it is looked at."""
+"""A job's result as pandas tables and SciPy matrices. A file is read only where it is looked at."""
 
 from __future__ import annotations
 
-import bisect
 import os
-import unicodedata
+import shutil
+import uuid
+from collections.abc import Hashable, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import h5py
 import numpy as np
-import numpy.typing as npt
 import pandas as pd
 import scipy.sparse
+
+from graphbsp.ids import Array, Naming, objects
+from graphbsp.labels import Labels, find_rising
 
 FORMAT_VERSION = 1
 _SCAN_ROWS = 1 << 20
 
-Ids = npt.NDArray[np.int64]
-Labels = npt.NDArray[Any]  # names, or ids where there are none
-
 
 class Result:
-    """An HDF5 result of any job: rankings, walks, or a row for each vertex."""
+    """The result of any job: rankings, walks, or a row for each vertex. This opens an HDF5 file."""
+
+    notes: Sequence[str] = ()  # what the job told of itself, if it ran in this process
+    _all_vertices: Array | None = None
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.file = h5py.File(path, "r")
-        self.attrs: dict[str, Any] = dict(self.file.attrs)
         if "job" not in self.attrs or not ("vertex" in self.file or "walk" in self.file):
             raise ValueError(f"{path} is not a graphbsp result")
         if self.attrs["job"] == "partition":
             raise ValueError(f"{path} is a prepared graph, not a result")
         if self.attrs["format_version"] > FORMAT_VERSION:
             raise ValueError(f"{path} needs a later release of this module")
+        self._naming = Naming(list(self.attrs.get("id_types", ())))
+        self._set_naming = Naming(list(self.attrs.get("set_name_types", ())))
+
+    def _adopt(self, ids: Naming, sets: Naming, vertices: Array | None, notes: list[str]) -> None:
+        """Takes what the graph knows beyond the datasets."""
+        self._naming, self._set_naming, self._all_vertices, self.notes = ids, sets, vertices, notes
+
+    @cached_property
+    def attrs(self) -> dict[str, Any]:
+        return dict(self.file.attrs)
+
+    def __getitem__(self, dataset: str) -> Array:
+        """A dataset as it is stored, such as result["score"]."""
+        return np.asarray(self.file[dataset][:])
+
+    def __repr__(self) -> str:
+        return f"<graphbsp.Result of {self.attrs['job']}, {self._row_count:,} rows>"
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes an HDF5 file, as the command line does. It appears whole or not at all."""
+        target = Path(path).resolve()
+        if target.suffix.lower() not in (".h5", ".hdf5"):
+            raise ValueError(f"{path} must end in .h5; for text, use to_frame().to_csv()")
+        # Its own name for each writer, as all ranks of a script may save the same result.
+        partial = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.h5")
+        try:
+            partial.touch(exist_ok=False)
+            if target.exists():  # a private result stays private
+                partial.chmod(target.stat().st_mode | 0o600)
+            self._write(partial)
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+
+    def _write(self, path: Path) -> None:
+        # By the open file, as its name may have gone to another result since.
+        opened = Path(f"/proc/self/fd/{self.file.id.get_vfd_handle()}")
+        with opened.open("rb") as source, path.open("wb") as copy:
+            shutil.copyfileobj(source, copy)
+            copy.flush()
+            os.fsync(copy.fileno())
 
     def close(self) -> None:
         self.file.close()
@@ -44,14 +88,16 @@ class Result:
         self.close()
 
     @cached_property
-    def names(self) -> npt.NDArray[np.object_] | None:
+    def names(self) -> Array | None:
         """Every name, by id; None where the ids are the user's own numbers."""
-        return _texts(self.file["names"][:]) if "names" in self.file else None
+        if "names" not in self.file:
+            return None
+        return objects([name.decode() for name in self.file["names"][:].tolist()])
 
     @cached_property
-    def sources(self) -> Labels:
+    def sources(self) -> Array:
         """The source, or the seed set, of each row of rankings or walks."""
-        return self._source_labels(self._first_ids(slice(None)))
+        return self._source_labels.of(self._first_ids(slice(None)))
 
     def to_frame(self) -> pd.DataFrame:
         """The whole result, with names restored and padding left out.
@@ -61,16 +107,21 @@ class Result:
         """
         return self._frame(slice(None))
 
-    def lookup(self, source: int | str, side: int | None = None) -> pd.DataFrame:
+    def lookup(self, source: Hashable, side: int | None = None) -> pd.DataFrame:
         """The part of `to_frame` for one source, seed set or vertex, without reading the rest."""
-        ids = self._ids_of(source, side)
+        if side is not None and "side" not in self.file:
+            raise ValueError("the graph is not bipartite")
+        ids = self._source_labels.find(source, side)
         if self._per_vertex:
-            rows = [row for i in ids for row in _find(self.file["vertex"], i)]
+            rows = [
+                row
+                for i in ids
+                for row in find_rising(self.file["vertex"], i, range(self._row_count))
+            ]
         else:
-            count = len(self.file["walk" if "walk" in self.file else "source"])
             rows = [
                 first + int(row)
-                for first in range(0, count, _SCAN_ROWS)
+                for first in range(0, self._row_count, _SCAN_ROWS)
                 for row in np.isin(
                     self._first_ids(slice(first, first + _SCAN_ROWS)), ids
                 ).nonzero()[0]
@@ -79,11 +130,16 @@ class Result:
             raise KeyError(source)
         return self._frame(rows)
 
-    def to_sparse(self, dataset: str | None = None) -> tuple[scipy.sparse.csr_matrix, Labels]:
+    def to_sparse(
+        self, dataset: str | None = None, *, full: bool = False
+    ) -> tuple[scipy.sparse.csr_matrix, Array]:
         """A matrix, and the vertex of each column: those that the result holds, by rising id.
 
         Rankings give the scores, and walks the visit counts, with a row for each of `sources`.
         Other results give one row: the job's first dataset, or the one that is named.
+
+        With `full` there is a column for every vertex, or for every one on the side of `only_side`,
+        numbers in numeric order. So the matrix lines up with the one that the graph was made from.
         """
         if "walk" in self.file:
             ids = self.file["walk"][:]
@@ -92,18 +148,53 @@ class Result:
             default = self.attrs["value_datasets"][0] if self._per_vertex else "score"
             ids = np.atleast_2d(self.file["vertex"][:])
             values = np.atleast_2d(self.file[dataset or default][:])
+        if values.shape != ids.shape:
+            raise ValueError(f"{dataset or default} is not a value for each vertex: read it whole")
         used = ids >= 0
-        vertices, columns = np.unique(ids[used], return_inverse=True)
+        if full:
+            vertices = self._every_vertex()
+            order = np.argsort(vertices, kind="stable")
+            columns = order[np.searchsorted(vertices, ids[used], sorter=order)]
+        else:
+            vertices, columns = np.unique(ids[used], return_inverse=True)
         starts = np.concatenate([[0], used.sum(axis=1).cumsum()])
         matrix = scipy.sparse.csr_matrix((values[used], columns, starts), (len(ids), len(vertices)))
         matrix.sum_duplicates()
-        return matrix, self._labels(vertices)
+        return matrix, self._labels.of(vertices)
+
+    def _every_vertex(self) -> Array:
+        if "names" in self.file:
+            return self._labels.in_natural_order(self.attrs.get("only_side"))
+        if self._per_vertex or "all_vertices" in self.file:
+            return self["vertex" if self._per_vertex else "all_vertices"]
+        if self._all_vertices is not None:
+            return self._all_vertices
+        if self.attrs.get("largest_id") != self.attrs["vertices"] - 1:
+            raise ValueError(
+                "full=True needs all of the graph's ids, and this file neither lists them nor says "
+                "that they are 0 to V-1: run the job on a graphbsp.Graph, or with --num-vertices"
+            )
+        return np.arange(self.attrs["vertices"])
+
+    @cached_property
+    def _labels(self) -> Labels:
+        return Labels(self.file, self._naming)
+
+    @cached_property
+    def _source_labels(self) -> Labels:
+        if "set_names" in self.file:
+            return Labels(self.file, self._set_naming, "set_names")
+        return self._labels
+
+    @property
+    def _row_count(self) -> int:
+        return len(self.file["walk" if "walk" in self.file else "vertex"])
 
     @property
     def _per_vertex(self) -> bool:
         return "source" not in self.file and "walk" not in self.file
 
-    def _first_ids(self, rows: slice | list[int]) -> Ids:
+    def _first_ids(self, rows: slice | list[int]) -> Array:
         ids = self.file["walk"][rows, 0] if "walk" in self.file else self.file["source"][rows]
         return np.asarray(ids)
 
@@ -111,73 +202,27 @@ class Result:
         ids = self.file["walk" if "walk" in self.file else "vertex"][rows]
         columns: dict[str, Any]
         if self._per_vertex:
-            columns = {"vertex": self._labels(ids)}
+            columns = {"vertex": self._labels.of(ids)}
             for name in self.attrs["value_datasets"]:
                 values = self.file[name][rows]
-                columns[name] = (
-                    self._labels(values) if name in self.attrs["id_datasets"] else values
-                )
+                if values.ndim == 2:
+                    columns.update({f"{name}_{i}": column for i, column in enumerate(values.T)})
+                elif name in self.attrs["id_datasets"]:
+                    columns[name] = self._labels.of(values)
+                else:
+                    columns[name] = values
         else:
             row, place = (ids >= 0).nonzero()
             ids = ids[row, place]
             if "walk" in self.file:
                 walk = row if isinstance(rows, slice) else np.asarray(rows)[row]
-                columns = {"walk": walk, "step": place, "vertex": self._labels(ids)}
+                columns = {"walk": walk, "step": place, "vertex": self._labels.of(ids)}
             else:
                 columns = {
-                    "source": self._source_labels(self._first_ids(rows))[row],
-                    "vertex": self._labels(ids),
+                    "source": self._source_labels.of(self._first_ids(rows))[row],
+                    "vertex": self._labels.of(ids),
                     "score": self.file["score"][rows][row, place],
                 }
         if "side" in self.file:
-            columns["side"] = (ids >= self._first_of_side_1).astype(np.uint8)
+            columns["side"] = (ids >= self._labels.first_of_side_1).astype(np.uint8)
         return pd.DataFrame(columns)
-
-    def _source_labels(self, ids: Ids) -> Labels:
-        return self._labels(ids, "set_names" if "set_names" in self.file else "names")
-
-    def _labels(self, ids: Ids, dictionary: str = "names") -> Labels:
-        """Names, with None for -1; or the ids themselves."""
-        if dictionary not in self.file:
-            return ids
-        known = ids >= 0
-        wanted, places = np.unique(ids[known], return_inverse=True)
-        stored = self.file[dictionary]
-        # HDF5 reads scattered elements about a hundred times slower than a whole dataset.
-        scattered = 0 < 100 * len(wanted) < len(stored)
-        labels = np.full(ids.shape, None)
-        labels[known] = _texts(stored[wanted] if scattered else stored[:][wanted])[places]
-        return labels
-
-    @cached_property
-    def _first_of_side_1(self) -> int:
-        if "side" not in self.file:
-            return len(self.file["names"])
-        return bisect.bisect_left(self.file["side"], 1)
-
-    def _ids_of(self, source: int | str, side: int | None) -> list[int]:
-        if side is not None and "side" not in self.file:
-            raise ValueError("the graph is not bipartite")
-        name = unicodedata.normalize("NFC", str(source)).replace("\xa0", " ")
-        # A name has outer blanks only if it was quoted in the graph's file.
-        return self._ids_named(name.encode(), side) or self._ids_named(name.strip().encode(), side)
-
-    def _ids_named(self, name: bytes, side: int | None) -> list[int]:
-        if "set_names" in self.file:
-            return [int(i) for i in (self.file["set_names"][:] == name).nonzero()[0]]
-        if "names" not in self.file:
-            return [int(name)] if name.isdigit() else []
-        names = self.file["names"]
-        bounds = (0, self._first_of_side_1, len(names))
-        sides = (0, 1) if side is None else (side,)
-        return [i for s in sides for i in _find(names, name, bounds[s], bounds[s + 1])]
-
-
-def _texts(stored: npt.NDArray[Any]) -> npt.NDArray[np.object_]:
-    return np.array([text.decode() for text in stored.tolist()], dtype=object)
-
-
-def _find(rising: h5py.Dataset, value: int | bytes, begin: int = 0, end: int = -1) -> list[int]:
-    end = len(rising) if end < 0 else end
-    place = bisect.bisect_left(rising, value, begin, end)
-    return [place] if place < end and rising[place] == value else []

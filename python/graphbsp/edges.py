@@ -1,0 +1,212 @@
+"""A table, matrix, array or NetworkX graph as the library's columns, which share its memory."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy.sparse
+
+from graphbsp import _native
+from graphbsp.ids import Array, Column, Ids, Naming, factorize, native_numbers, objects
+from graphbsp.keywords import Setting, is_path, settings_of
+from graphbsp.lists import entries_of
+from graphbsp.options import LOADING
+
+_HEADINGS = ("source", "target", "weight")
+_SAMPLE_ROWS = 1000
+
+
+@dataclass
+class Edges:
+    """Each kind of input comes down to this. `keywords` has what the input itself implies."""
+
+    ends: tuple[Ids, Ids]
+    weights: Column | None = None
+    vertices: list[Ids] = field(default_factory=list)  # by side, with those that have no edge
+    keywords: dict[str, Any] = field(default_factory=dict)
+    # Of a pandas table: the first rows of all its columns, and the places of those above.
+    sample: list[Column] | None = None
+    places: Sequence[int] = (0, 1, 2)
+
+    def table(self, naming: Naming) -> list[Column]:
+        blank = np.empty(0, np.int64)
+        table = list(self.sample or [(name, blank, None) for name in _HEADINGS])
+        table = table if self.sample or self.weights else table[:2]
+        headings = [column[0] for column in table]
+        for place, ids in zip(self.places, self.ends, strict=False):
+            table[place] = naming.column(headings[place], ids)
+        if self.weights:
+            table[self.places[2]] = (headings[self.places[2]], *self.weights[1:])
+        return table
+
+
+def graph_settings(graph: object, keywords: dict[str, Any]) -> tuple[list[Setting], Naming]:
+    paths = [graph] if is_path(graph) else graph
+    if isinstance(paths, list | tuple) and paths and all(map(is_path, paths)):
+        files: Setting = ("--graph", [os.fsencode(path) for path in paths], None)
+        return [files, *settings_of(LOADING, keywords, Naming())[0]], Naming()
+
+    edges = _edges_of(graph, keywords)
+    keywords = {**keywords, **edges.keywords}
+    listed = keywords.get("vertices")
+    if listed is not None and edges.vertices:
+        raise ValueError("vertices is for edges alone: this input lists its own vertices")
+    if listed is not None and not is_path(listed):
+        edges.vertices = [Ids.of(keywords.pop("vertices"))]
+    if keywords.get("bipartite"):
+        naming = Naming.of([edges.ends[s], *edges.vertices[s : s + 1]] for s in (0, 1))
+    else:
+        naming = Naming.of([[*edges.ends, *edges.vertices]])
+    if naming.needs_names:
+        keywords["names"] = True
+    settings, _ = settings_of(LOADING, keywords, naming)
+    settings.append(("--graph", None, edges.table(naming)))
+    if edges.vertices:
+        settings.append(("--vertices", None, [naming.column("", ids) for ids in edges.vertices]))
+    return settings, naming
+
+
+def _edges_of(graph: object, keywords: dict[str, Any]) -> Edges:
+    if isinstance(graph, pd.DataFrame):
+        return _of_frame(graph, keywords)
+    networkx = sys.modules.get("networkx")
+    is_network = networkx is not None and isinstance(graph, networkx.Graph)
+    if not is_network and not scipy.sparse.issparse(graph):
+        return _of_array(graph, keywords)
+    if keywords.get("columns") is not None:
+        raise ValueError("columns is for tables and arrays")
+    bipartite = bool(keywords.get("bipartite"))
+    return _of_network(graph, bipartite) if is_network else _of_matrix(graph, bipartite)
+
+
+def _values(heading: str, values: Any) -> Column:
+    """A column that holds no ids. Where it holds no numbers either, the library reads its text."""
+    if isinstance(values.dtype, np.dtype) and values.dtype.kind in "biuf":
+        return heading, native_numbers(np.asarray(values)), None
+    try:
+        places, distinct = factorize(values)
+    except TypeError:  # lists, for one
+        places, distinct = factorize(values.astype(str))
+    return heading, places, [str(value) for value in distinct]
+
+
+def _of_frame(frame: pd.DataFrame, keywords: dict[str, Any]) -> Edges:
+    labels = list(frame.columns)
+    if len(labels) < 2 or frame.empty:
+        raise ValueError(f"the graph is empty: the table has the shape {frame.shape}")
+    wanted = keywords.get("columns")
+    if wanted is None and labels in ([0, 1], [0, 1, 2]):  # a table without a header
+        wanted = labels
+    if wanted is not None and not isinstance(wanted, str):
+        wanted = [_place_of(label, labels) for label in wanted]
+    headings = [label if isinstance(label, str) else f"column {label}" for label in labels]
+    head = frame.iloc[:_SAMPLE_ROWS]
+    sample = [_values(heading, head.iloc[:, place]) for place, heading in enumerate(headings)]
+    choosing = {key: keywords.get(key) for key in ("bipartite", "names", "weighted")}
+    settings, _ = settings_of(LOADING, {**choosing, "columns": wanted}, Naming())
+    places = _native.columns_to_read(sample, settings)
+
+    ends = Ids.of(frame.iloc[:, places[0]]), Ids.of(frame.iloc[:, places[1]])
+    weights = _values("", frame.iloc[:, places[2]]) if len(places) > 2 else None
+    # The library looks at the same rows again. Only as text may a column be shorter than others.
+    sample = [_values(name, head.iloc[:, i].astype(object)) for i, name in enumerate(headings)]
+    return Edges(ends, weights, keywords={"columns": wanted}, sample=sample, places=places)
+
+
+def _place_of(label: Hashable, labels: list[Hashable]) -> Hashable:
+    """From 1, if the table has that label. Others are for the library to find, or to refuse."""
+    return labels.index(label) + 1 if labels.count(label) == 1 else label
+
+
+def _of_array(graph: Any, keywords: dict[str, Any]) -> Edges:
+    chosen = keywords.get("columns") is not None
+    if hasattr(graph, "__array__"):
+        array = np.asarray(graph)
+        shape = array.shape
+        if shape == (2, 2) and not chosen:
+            raise ValueError(
+                "an array of shape (2, 2) is ambiguous: give columns=(1, 2) if each row is an "
+                "edge, and else pass its transpose with that keyword"
+            )
+        if len(shape) != 2 or (2 not in shape and not chosen):
+            raise ValueError(
+                f"edges have the shape (2, E) or (E, 2), not {shape}: pass a matrix as a SciPy "
+                "sparse one, and rows of source, target and weight with columns=(1, 2, 3)"
+            )
+        rows_are_edges = shape[0] != 2 or (chosen and shape[1] in (2, 3))
+        columns = list(array.T if rows_are_edges else array)
+    else:
+        columns = _columns_of_list(graph)
+    if chosen:
+        headings = _HEADINGS if len(columns) <= 3 else range(1, len(columns) + 1)
+        frame = pd.DataFrame(dict(zip(headings, columns, strict=False)), copy=False)
+        return _of_frame(frame, keywords)
+    weights = _values("", columns[2]) if len(columns) > 2 else None
+    return Edges((Ids.of(columns[0]), Ids.of(columns[1])), weights)
+
+
+def _columns_of_list(rows: Any) -> list[Array]:
+    """Of (source, target) or (source, target, weight) for each edge, or of an array for each."""
+    if hasattr(rows, "__iter__") and not isinstance(rows, dict):
+        rows = list(rows)
+        widths = {len(row) if hasattr(row, "__len__") and not is_path(row) else 0 for row in rows}
+        if not rows:
+            raise ValueError("the graph is empty: the list has no edges")
+        if len(widths) == 1 and widths != {0}:
+            whole_columns = all(hasattr(row, "__array__") for row in rows)
+            if len(rows) in (2, 3) and (whole_columns or max(widths) > 3):
+                return [np.asarray(row) for row in rows]
+            if widths <= {2, 3}:
+                return [objects(column) for column in zip(*rows, strict=True)]
+    raise ValueError(
+        "a graph is a path, a pandas table, a SciPy sparse matrix, a NetworkX graph, an array of "
+        f"shape (2, E) or (E, 2), or a list of pairs or triples; not this {type(rows).__name__}"
+    )
+
+
+def _of_matrix(matrix: Any, bipartite: bool) -> Edges:
+    rows, columns, values = entries_of(matrix)
+    edges = Edges((Ids(rows, None, "int64"), Ids(columns, None, "int64")), ("", values, None))
+    if bipartite or matrix.shape[0] != matrix.shape[1]:
+        edges.keywords["bipartite"] = True
+        edges.vertices = [Ids.of(range(count)) for count in matrix.shape]
+    else:
+        edges.keywords["num_vertices"] = matrix.shape[0]
+    return edges
+
+
+def _of_network(graph: Any, bipartite: bool) -> Edges:
+    nodes = Ids.of(graph)
+    places = {node: place for place, node in enumerate(graph)}
+    records = np.fromiter(
+        ((places[a], places[b], w) for a, b, w in graph.edges(data="weight", default=None)),
+        dtype=[("source", np.int64), ("target", np.int64), ("weight", object)],
+    )
+    sources, targets, weights = (records[name] for name in _HEADINGS)
+    members = [np.arange(len(graph))]
+    if bipartite:
+        sides = objects([side for _, side in graph.nodes(data="bipartite")])
+        members = [np.flatnonzero(sides == side) for side in (0, 1)]
+        if sum(map(len, members)) != len(graph) or np.any(sides[sources] == sides[targets]):
+            raise ValueError(
+                "bipartite=True needs the attribute bipartite, 0 or 1, on every node, and no edge "
+                "within a side"
+            )
+        turned = sides[sources] == 1
+        sources, targets = np.where(turned, targets, sources), np.where(turned, sources, targets)
+
+    def at(chosen: Array) -> Ids:
+        return Ids(nodes.numbers[chosen], nodes.distinct, nodes.type)
+
+    edges = Edges((at(sources), at(targets)), vertices=[at(side) for side in members])
+    if not (unweighted := np.equal(weights, np.array(None))).all():
+        edges.weights = _values("", np.where(unweighted, 1, weights))  # as NetworkX counts them
+    if not graph.is_directed():
+        edges.keywords["undirected"] = True
+    return edges
