@@ -57,6 +57,7 @@ CASES = {
     "deepwalk": Case("walk", lambda s: 79 * s.vertices, "--undirected"),
     "node2vec": Case("walk --p 2 --q 0.5", lambda s: 79 * s.vertices, "--undirected"),
     "pagerank": Case("pagerank --iterations 20", lambda s: 20 * s.edges),
+    "pagerank-1e-9": Case("pagerank"),
     "sssp": Case("sssp --source {source}", lambda s: s.edges, weighted=True),
     "bfs": Case("bfs --source {source}", lambda s: s.edges),
     "wcc": Case("wcc", lambda s: s.edges),

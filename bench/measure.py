@@ -42,6 +42,10 @@ class Timing:
     log: str
     facts: dict[str, Any]
 
+    @property
+    def answer(self) -> float:
+        return float(self.facts["seconds_prepare"] + self.facts["seconds_compute"])
+
 
 def timed(command: list[str]) -> Timing:
     root = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}

@@ -1,8 +1,10 @@
 """Times graphbsp: a line for each graph, case and way of running it.
 
-Times are in seconds, and memory is the sum of the ranks' peaks. `x limit` is the compute time over
-that of the plain algorithm's random reads, at this machine's R on the layout's cores. `x peer` is
-the peer's time over ours: compute with --peer-time, else the whole process.
+Times are in seconds, and memory is the sum of the ranks' peaks. `answer` is prepare and compute
+together, which is what a user waits for once the graph is loaded. `x limit` is that over the time
+of the plain algorithm's random reads, at this machine's R on the layout's cores. `x peer` is the
+peer's time over ours: the answer's with --peer-time, else the whole process's. A peer's runs and
+ours take turns, so that both meet the same load on the host.
 """
 
 from __future__ import annotations
@@ -18,8 +20,8 @@ from cases import ALL_GRAPHS, CASES, Case, Graph, Size
 from measure import PHASES, Layout, peer_seconds, run_job, timed
 
 COLUMNS = {"graph": 14, "case": 14, "layout": 6, "way": 21}
-FIGURES = (*PHASES, "process", "MiB", "x limit", "prec.", "error", "peer", "x peer")
-WAYS = {"input": ["text", "prepared"], "output": ["h5", "tsv"], "via": ["cli", "library"]}
+FIGURES = (*PHASES, "answer", "process", "MiB", "x limit", "prec.", "error", "peer", "x peer")
+WAYS = {"input": ["text", "prepared"], "output": ["h5", "tsv"], "via": ["cli", "library", "python"]}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -45,14 +47,14 @@ def parse_arguments() -> argparse.Namespace:
     add(
         "--verify", type=int, default=16, help="sources for precision, in a run of its own; 0: none"
     )
-    add("--repeat", type=int, default=1, help="runs, of which the fastest process counts")
+    add("--repeat", type=int, default=1, help="runs, of which the fastest answer counts")
     add("--options", default="", help="for every job, as in --options='--memory 256M'")
     add(
         "--peer",
         action="append",
         default=[],
         metavar="CASE=COMMAND",
-        help="may hold {text}, {bin}, {source}, {sources}, {vertices}, {ranks} and {threads}",
+        help="with {text}, {bin}, {name}, {source}, {sources}, {vertices}, {ranks} and {threads}",
     )
     add(
         "--peer-time",
@@ -88,32 +90,44 @@ def print_line(labels: list[str], figures: list[str]) -> None:
 class Benchmark:
     def __init__(self, arguments: argparse.Namespace) -> None:
         self.arguments = arguments
+        self.program = arguments.build / "graphbsp"
+        python = ["env", f"PYTHONPATH={arguments.build / 'python'}", sys.executable]
         self.programs = {
-            "cli": arguments.build / "graphbsp",
-            "library": arguments.build / "bench/bench_library",
+            "cli": [str(self.program)],
+            "library": [str(arguments.build / "bench/bench_library")],
+            "python": [*python, str(Path(__file__).with_name("through_python.py"))],
         }
         self.read_seconds = 1e-9 * float(timed([arguments.build / "bench/bench_random_read"]).log)
         self.precision = functools.cache(self._precision)
-        self.peer = functools.cache(self._peer)
 
     def figures(self, graph: Graph, name: str, layout: Layout, way: tuple[str, ...]) -> list[str]:
         case = CASES[name]
         form, ending, via = way
-        command = layout.command(self.programs[via], self._job(graph, case, form))
+        program, *leading = self.programs[via]
+        command = layout.command(Path(program), [*leading, *self._job(graph, case, form)])
         output = graph.folder / f"result.{ending}"
-        runs = [run_job(command, output) for _ in range(self.arguments.repeat)]
-        best = min(runs, key=lambda run: run.wall)
+        runs, peer_runs = [], []
+        for _ in range(self.arguments.repeat):
+            runs.append(run_job(command, output))
+            if name in self.arguments.peer:
+                peer_runs.append(self._peer(graph, name, layout, runs[0].facts["vertices"]))
+        best = min(runs, key=lambda run: run.answer)
         facts = best.facts
         figures = [f"{facts[f'seconds_{phase}']:.3f}" for phase in PHASES]
-        figures += [f"{best.wall:.2f}", str(facts["peak_bytes_sum"] >> 20), "-"]
+        figures += [
+            f"{best.answer:.3f}",
+            f"{best.wall:.2f}",
+            str(facts["peak_bytes_sum"] >> 20),
+            "-",
+        ]
         if case.reads:
             reads = case.reads(Size(facts["vertices"], facts["edges"], self._sources(graph, case)))
             limit = reads * self.read_seconds / (layout.ranks * layout.threads)
-            figures[-1] = f"{facts['seconds_compute'] / limit:.2f}"
+            figures[-1] = f"{best.answer / limit:.2f}"
         figures += self.precision(graph, case)
-        if name in self.arguments.peer:
-            theirs = self.peer(graph, name, layout, facts["vertices"])
-            ours = facts["seconds_compute"] if name in self.arguments.peer_time else best.wall
+        if peer_runs:
+            theirs = min(peer_runs)
+            ours = best.answer if name in self.arguments.peer_time else min(r.wall for r in runs)
             figures += [f"{theirs:.3f}", f"{theirs / max(ours, 1e-6):.2f}"]
         return figures
 
@@ -135,12 +149,13 @@ class Benchmark:
         if not case.ranks_sources or not self.arguments.verify:
             return ["-", "-"]
         job = [*self._job(graph, case, "text"), "--verify", str(self.arguments.verify)]
-        facts = run_job([str(self.programs["cli"]), *job], graph.folder / "verified.h5").facts
+        facts = run_job([str(self.program), *job], graph.folder / "verified.h5").facts
         return [f"{facts['verified_precision']:.3f}", f"{facts['verified_score_error']:.3f}"]
 
     def _peer(self, graph: Graph, name: str, layout: Layout, vertices: int) -> float:
         case, template = CASES[name], self.arguments.peer[name]
         values = {
+            "name": graph.name,
             "text": graph.edges(case),
             "bin": graph.edges(case, "bin") if "{bin}" in template else "",
             "source": graph.source(case),
@@ -149,8 +164,7 @@ class Benchmark:
             **vars(layout),
         }
         command = [word.format(**values) for word in shlex.split(template)]
-        pattern = self.arguments.peer_time.get(name)
-        return min(peer_seconds(command, pattern) for _ in range(self.arguments.repeat))
+        return peer_seconds(command, self.arguments.peer_time.get(name))
 
 
 def main() -> int:
@@ -160,11 +174,12 @@ def main() -> int:
     print(f"R = {1e9 * benchmark.read_seconds:.2f} ns")
     print_line(list(COLUMNS), list(FIGURES if arguments.peer else FIGURES[:-2]))
     ways = list(itertools.product(arguments.input, arguments.output, arguments.via))
+    ways = [way for way in ways if way[1:] != ("tsv", "python")]  # its results are in memory
     failures = 0
     for spec, name, layout, way in itertools.product(
         arguments.graphs, arguments.cases, arguments.layouts, ways
     ):
-        graph = Graph(spec, benchmark.programs["cli"], arguments.folder)
+        graph = Graph(spec, benchmark.program, arguments.folder)
         try:
             figures = benchmark.figures(graph, name, layout, way)
         except RuntimeError as error:
