@@ -55,10 +55,10 @@ class Graph(Jobs):
         self._ranks = 1 if comm is None else comm.Get_size()
         self._process = os.getpid()
         display = Display(self._redraws, bool(keywords.get("verbose")))
-        with self._turns:
-            settings, self._naming = graph_settings(graph, keywords)
-            native = _native.KeptGraph(settings, None if comm is None else comm.py2f(), display)
-            about = native.describe(display)
+        settings, self._naming = self._turns.call(graph_settings, graph, keywords)
+        ranks = None if comm is None else comm.py2f()
+        native = self._turns.call(_native.KeptGraph, settings, ranks, display)
+        about = self._turns.call(native.describe, display)
         self._native: _native.KeptGraph | None = native
         self.num_vertices: int = about["vertices"]
         self.num_edges: int = about["edges"]
@@ -92,8 +92,9 @@ class Graph(Jobs):
             attributes["set_name_types"] = of_sources.types
         verbose = keywords.get("verbose") or self._keywords.get("verbose")
         display = Display(self._redraws, bool(verbose))
-        with self._turns:
-            datasets, facts, set_names = self._open().run(job.name, settings, attributes, display)
+        datasets, facts, set_names = self._turns.call(
+            self._open().run, job.name, settings, attributes, display
+        )
 
         result: Result
         if (output := keywords.get("output")) is None:
@@ -140,8 +141,7 @@ class Graph(Jobs):
 
     def close(self) -> None:
         """Frees the graph's memory now. Its results stay as they are."""
-        with self._turns:
-            self._native = None
+        self._native = None
 
     def __enter__(self) -> Graph:
         return self

@@ -56,16 +56,16 @@ class MemoryResult(Result):
     def _write(self, path: Path) -> None:
         texts = {name: self.file[name].text for name in ("set_names", "names") if name in self.file}
         shared = {*texts, "side", "all_vertices"} if self._per_vertex else {*texts, "side"}
-        with Turns():
-            _native.save(
-                os.fsencode(path),
-                {name: array for name, array in self.file.items() if name not in shared},
-                self.attrs,
-                texts.get("set_names"),
-                texts.get("names"),
-                self._labels.first_of_side_1 if "side" in self.file else None,
-                Display(redraws=False),
-            )
+        Turns().call(
+            _native.save,
+            os.fsencode(path),
+            {name: array for name, array in self.file.items() if name not in shared},
+            self.attrs,
+            texts.get("set_names"),
+            texts.get("names"),
+            self._labels.first_of_side_1 if "side" in self.file else None,
+            Display(redraws=False),
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "attrs": self.attrs, "_attributes": None}

@@ -6,10 +6,13 @@ import atexit
 import os
 import threading
 import weakref
-from types import TracebackType
+from collections.abc import Callable
+from typing import TypeVar
 
 from graphbsp import _native
 from graphbsp.options import in_keywords
+
+_Value = TypeVar("_Value")
 
 _all: weakref.WeakSet[Turns] = weakref.WeakSet()
 _changing = threading.RLock()
@@ -17,28 +20,22 @@ _paused: list[Turns] = []
 
 
 class Turns:
-    """Lets one thread at a time into a `with` block, and puts its errors in keywords' spelling."""
+    """Lets one thread at a time make a call, and puts its errors in keywords' spelling."""
 
     def __init__(self) -> None:
         self.lock = threading.RLock()
-        self._busy = False
         with _changing:
             _all.add(self)
 
-    def __enter__(self) -> None:
-        self.lock.acquire()
-        if self._busy:
-            self.lock.release()
-            raise RuntimeError("a signal handler cannot use the graph whose job it has interrupted")
-        self._busy = True
-
-    def __exit__(
-        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
-        self._busy = False
-        self.lock.release()
-        if error is not None and kind in (ValueError, RuntimeError):
-            error.args = (in_keywords(str(error)),)
+    # Not a context manager of its own, whose exit Ctrl-C could interrupt with the lock still held.
+    def call(self, function: Callable[..., _Value], *arguments: object) -> _Value:
+        with self.lock:
+            try:
+                return function(*arguments)
+            except (ValueError, RuntimeError) as error:
+                if type(error) in (ValueError, RuntimeError):
+                    error.args = (in_keywords(str(error)),)
+                raise
 
 
 def _pause() -> None:

@@ -117,6 +117,7 @@ class KeptGraph::Parts {
 
   Communicator comm;
   SessionSettings resources;
+  std::atomic<bool> busy = false;
   bool weighted = false;
   std::optional<Form> as_read;
   std::shared_ptr<const Dictionary> dictionary;
@@ -191,6 +192,10 @@ KeptGraph::~KeptGraph() = default;
 
 MemoryResult KeptGraph::run(Job& job, const Settings& settings, Listener* listener,
                             const Attributes& attributes) {
+  // As from a signal handler that Python calls in the middle of a job.
+  if (parts_->busy.exchange(true)) throw failure("a graph runs one job at a time");
+  const auto end_call = [](std::atomic<bool>* busy) { *busy = false; };
+  const std::unique_ptr<std::atomic<bool>, decltype(end_call)> call(&parts_->busy, end_call);
   MemoryResult result;
   const Destination to_memory{.format = ResultFormat::kHdf5, .memory = &result};
   try {
