@@ -33,6 +33,8 @@ def listed(ids: Any, naming: Naming) -> Any:
     is_one = isinstance(ids, tuple) and naming.name(ids) in naming.objects
     if is_one or isinstance(ids, str | bytes) or not isinstance(ids, Iterable):
         return [ids]
+    if str(getattr(ids, "dtype", "")).endswith("bool") and "False" not in naming.objects:
+        raise ValueError("a mask is no list of vertices: give np.flatnonzero(mask)")
     if hasattr(ids, "__array__") and not isinstance(ids, pd.Series | pd.Index):
         if (array := np.atleast_1d(np.asarray(ids))).ndim != 1:
             raise ValueError(f"a list of vertices has one dimension, not the shape {array.shape}")
@@ -63,11 +65,25 @@ def vertex_table(vertices: Any, naming: Naming) -> list[Column]:
     return [_column("vertex", listed(vertices, naming), naming)]
 
 
+def _refuse_ambiguous(series: pd.Series) -> None:
+    """Numbers are members in a table's column, and weights in a Series that members index."""
+    index = series.index
+    numbers_rows = index.name is None and index.dtype.kind in "iu" and index.is_monotonic_increasing
+    is_column = numbers_rows and (series.name is not None or isinstance(index, pd.RangeIndex))
+    if series.dtype.kind in "iuf" and not is_column:
+        raise ValueError(
+            "a Series of numbers could hold members or their weights: give series.to_list() for "
+            "members, or series.to_dict() for weights"
+        )
+
+
 def _groups(groups: Any, naming: Naming) -> tuple[list[Any], Array, Any, Any]:
     """Of {key: members}: the keys, and for each member its key's place, itself and its weight."""
     keys, sizes, members = [], [], []
     weights: list[Any] = []
     for key, group in groups.items() if hasattr(groups, "items") else enumerate(groups):
+        if isinstance(group, pd.Series):
+            _refuse_ambiguous(group)
         own = listed(group, naming)
         keys.append(key)
         sizes.append(len(own))
@@ -81,6 +97,9 @@ def seed_set_table(sets: Any, naming: Naming) -> tuple[list[Column], Naming]:
     if isinstance(sets, pd.DataFrame):
         if sets.shape[1] not in (2, 3):
             raise ValueError("seed_sets: a table has the columns set, vertex and perhaps weight")
+        names_sets = ["set" in str(heading).lower() for heading in sets.columns]
+        if names_sets[1] and not names_sets[0]:  # as in a file headed gene,set
+            sets = sets.iloc[:, [1, 0, 2][: sets.shape[1]]]
         places, keys = factorize(sets.iloc[:, 0])
         members = sets.iloc[:, 1]
         weights = sets.iloc[:, 2] if sets.shape[1] == 3 else np.ones(len(sets))

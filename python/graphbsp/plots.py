@@ -35,7 +35,7 @@ def plot_ranking(
     if top < 1:
         raise ValueError("top must be at least 1")
     if "source" in result.file:
-        if source is None and len(result.file["source"]) > 1:
+        if _count_rows(result) > 1 and source is None:
             raise ValueError("the result has several sources: name one of them")
         source = result.sources[0] if source is None else source
         # A source that is listed twice has the same row twice.
@@ -88,14 +88,14 @@ def plot_scores(result: Result, dataset: str | None = None) -> Figure:
     job = result.attrs["job"]
     if "source" not in result.file:
         dataset = _value_dataset(result, dataset)
-        values = result.file[dataset][:]
+        values = result[dataset]
         figure, (panel,) = _figure(f"{job}: {_counted(len(values), 'vertex', 'vertices')}")
         _histogram(panel, values, dataset, "vertices")
         return figure
 
     if dataset not in (None, "score"):
         raise ValueError("rankings have only scores; for their precision, see plot_precision")
-    rows, top = result.file["score"].shape
+    rows, top = _count_rows(result), result.file["score"].shape[1]
     step = -(-rows * top // _MOST_SCORES)
     used = result.file["vertex"][::step] >= 0
     scores = np.where(used, result.file["score"][::step], np.nan)[:, used.any(axis=0)]
@@ -122,7 +122,8 @@ def plot_precision(result: Result) -> Figure:
     """Each row's estimate of its share of right entries, beside what was asked for."""
     if "precision" not in result.file:
         raise ValueError("only rankings that are estimates have a precision; exact ones need none")
-    shares = result.file["precision"][:].astype(np.float64)
+    rows = _count_rows(result)
+    shares = result["precision"].astype(np.float64)
     marks = [(shares.mean(), "mean", _GREY, "-")]
     if "precision" in result.attrs:
         marks.append((result.attrs["precision"], "asked for", _ORANGE, "--"))
@@ -130,7 +131,7 @@ def plot_precision(result: Result) -> Figure:
         marks.append((result.attrs["verified_share"], "verified on a sample", "#009e73", ":"))
     lowest = min(shares.min(), *(mark[0] for mark in marks), 0.99)
 
-    figure, (panel,) = _figure(f"{result.attrs['job']}: {_counted(len(shares), 'row', 'rows')}")
+    figure, (panel,) = _figure(f"{result.attrs['job']}: {_counted(rows, 'row', 'rows')}")
     _bars(panel, shares, np.linspace(lowest - 0.05 * (1 - lowest), 1, _BINS + 1), _LIGHT_BLUE)
     for share, label, colour, style in marks:
         panel.axvline(share, color=colour, linestyle=style, label=f"{label}: {share:.4g}")
@@ -220,6 +221,12 @@ def _panels(title: str, axis: str) -> tuple[Figure, list[Axes]]:
     panels[-1].set_xlabel(axis)
     _whole_ticks(panels[-1].xaxis)
     return figure, panels
+
+
+def _count_rows(result: Result) -> int:
+    if len(result.file["source"]) == 0:
+        raise ValueError("the result has no rows")
+    return len(result.file["source"])
 
 
 def _value_dataset(result: Result, name: str | None) -> str:

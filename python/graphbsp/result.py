@@ -52,7 +52,8 @@ class Result:
         return np.asarray(self.file[dataset][:])
 
     def __repr__(self) -> str:
-        return f"<graphbsp.Result of {self.attrs['job']}, {self._row_count:,} rows>"
+        rows = "1 row" if self._row_count == 1 else f"{self._row_count:,} rows"
+        return f"<graphbsp.Result of {self.attrs['job']}, {rows}>"
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes an HDF5 file, as the command line does. It appears whole or not at all."""
@@ -153,12 +154,13 @@ class Result:
         used = ids >= 0
         if full:
             vertices = self._every_vertex()
-            order = np.argsort(vertices, kind="stable")
-            columns = order[np.searchsorted(vertices, ids[used], sorter=order)]
+            columns = _places_in(vertices, ids[used])
         else:
             vertices, columns = np.unique(ids[used], return_inverse=True)
         starts = np.concatenate([[0], used.sum(axis=1).cumsum()])
         matrix = scipy.sparse.csr_matrix((values[used], columns, starts), (len(ids), len(vertices)))
+        if matrix.nnz > len(vertices):
+            matrix = matrix.tocsc().tocsr()  # which sorts the rows' columns, in linear time
         matrix.sum_duplicates()
         return matrix, self._labels.of(vertices)
 
@@ -226,3 +228,13 @@ class Result:
         if "side" in self.file:
             columns["side"] = (ids >= self._labels.first_of_side_1).astype(np.uint8)
         return pd.DataFrame(columns)
+
+
+def _places_in(vertices: Array, ids: Array) -> Array:
+    """Where each id stands among `vertices`, which has them all."""
+    if (span := int(vertices.max()) + 1) <= 2 * (len(vertices) + len(ids)):
+        places = np.empty(span, np.int64)
+        places[vertices] = np.arange(len(vertices))
+        return places[ids]
+    order = np.argsort(vertices, kind="stable")
+    return order[np.searchsorted(vertices, ids, sorter=order)]

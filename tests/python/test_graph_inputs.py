@@ -123,6 +123,36 @@ def test_networkx_agrees() -> None:
     assert degrees.side.to_dict() == dict(women.nodes(data="bipartite"))
 
 
+def test_lists_as_pandas_has_them() -> None:
+    ratings = pd.DataFrame({"user": [1, 1, 2, 2, 2], "item": [1, 2, 1, 3, 4]})
+    graph = Graph(ratings, bipartite=True)
+
+    def items(**keywords: object) -> set[int]:
+        return set(graph.ppr(only_side=1, **keywords).to_frame().vertex)
+
+    shown = pd.DataFrame({"item": [2], "user": [1]})
+    assert items(source=1, exclude_pairs=shown) == {1, 3, 4}
+    assert items(source=1, exclude_pairs=shown[:0]) == {1, 2, 3, 4}
+    members = pd.DataFrame({"item": [3, 4], "set": ["cart", "cart"]})
+    for sets in (members, {"cart": ratings.item[ratings.item > 2]}):
+        assert items(seed_sets=sets, source_side=1, exclude="source") == {1, 2}
+
+
+@pytest.mark.parametrize("edges", [PATH, [("a", "b"), ("b", "c")]])
+def test_a_list_with_nothing_left_gives_no_row(edges: list, tmp_path: Path) -> None:
+    graph = Graph(edges)
+    results = [graph.ppr(seed_sets={"cart": cart}, missing="skip") for cart in ([], [9], [8, 9])]
+    for job in (graph.ppr, graph.recommend, graph.walk):
+        results += [job(sources=sources, missing="skip") for sources in ([], [9])]
+    for result in results:
+        result.save(tmp_path / "r.h5")
+        assert result.to_frame().empty
+        assert result.to_sparse(full=True)[0].shape == (0, graph.num_vertices)
+        with graphbsp.Result(tmp_path / "r.h5") as saved:
+            assert saved.to_frame().empty
+    assert not graph.betweenness(sources=[9], missing="skip")["score"].any()
+
+
 def test_features_follow_their_index() -> None:
     graph = Graph([("b", "a"), ("c", "b")])
     features = pd.DataFrame({"x": [3.0, 2.0, 1.0]}, index=["c", "b", "a"])
@@ -174,6 +204,8 @@ def test_bad_calls_raise_and_leave_the_graph_usable() -> None:
         ({"source": 0, "output": "no-such-folder/r.h5"}, "no-such-folder"),
         ({"seed_sets": {"a": [0], "b": []}}, "'b' is empty"),
         ({"seed_sets": {"a": {0: -1}}}, "negative"),
+        ({"seed_sets": {"a": pd.Series({0: 2.0, 1: 1.0})}}, "series.to_dict()"),
+        ({"sources": np.array([True, False, True])}, "flatnonzero"),
         ({"seed_sets": [0, 1]}, "{name: members}"),
     ]
     for keywords, message in calls:

@@ -22,6 +22,12 @@ Buffer<VertexId> look_up_names(const Names& names, const NameList& texts, int si
   return ids;
 }
 
+/// A file with no vertex of the graph is the wrong file. A program's list, such as a basket of new
+/// items, may well have none.
+bool may_have_no_vertex(const std::string& list, const ListOptions& options) {
+  return options.missing == Missing::kSkip && find_table(list) != nullptr;
+}
+
 }  // namespace
 
 Buffer<VertexId> look_up(const Graph& graph, const NameList& texts, int side) {
@@ -57,8 +63,9 @@ void Absences::settle(const std::string& list, std::string_view entries,
   const std::string count = fmt::format(
       "{} of {} {}: {}{}", format_count(absent), format_count(listed), entries,
       fmt::join(examples, ", "), examples.size() == kExamples && absent > kExamples ? ", ..." : "");
-  if (listed == 1) throw bad_input("{}", first);
-  if (absent == listed || !options.missing) throw bad_input("{}. It lacks {}", first, count);
+  const bool hopeless = absent == listed && !may_have_no_vertex(list, options);
+  if (hopeless && listed == 1) throw bad_input("{}", first);
+  if (hopeless || !options.missing) throw bad_input("{}. It lacks {}", first, count);
   if (options.missing == Missing::kRefuse) {
     throw bad_input("{}. It lacks {}. Give --missing skip to go on without those", first, count);
   }
@@ -101,7 +108,7 @@ void ListedVertices::flush() {
 
 Buffer<VertexId> ListedVertices::finish(std::string_view entries) {
   flush();
-  if (graph_.comm().is_root() && absences_.listed == 0)
+  if (graph_.comm().is_root() && absences_.listed == 0 && !may_have_no_vertex(list_, options_))
     throw bad_input("{} lists no vertex", list_);
   absences_.settle(list_, entries, options_);
   graph_.comm().barrier();  // where the other ranks learn of a refusal

@@ -12,6 +12,7 @@
 #include "graphbsp/core/format.hpp"
 #include "graphbsp/core/parallel.hpp"
 #include "graphbsp/core/sort.hpp"
+#include "graphbsp/io/memory_table.hpp"
 #include "src/io/lists/look_up.hpp"
 #include "src/io/names/order_names.hpp"
 #include "src/io/read/share_out.hpp"
@@ -214,7 +215,9 @@ Buffer<std::uint64_t> read_on_team(const Graph& graph, const std::string& path,
   Absences absences;
   Buffer<std::uint64_t> pairs = deal_out(graph, log, resolver, absences);
   absences.listed = comm.sum(absences.listed);
-  if (absences.listed == 0) throw bad_input("{} lists no pair", file);
+  // An empty file is more likely a mistake than a program's empty table is.
+  if (absences.listed == 0 && find_table(path) == nullptr)
+    throw bad_input("{} lists no pair", file);
   absences.absent = comm.sum(absences.absent);
   absences.examples = resolver.absent_examples();
   if (absences.absent > 0) {
