@@ -1,14 +1,16 @@
-"""Runs the commands and the Python of docs/tasks/ as they are printed, on made-up files."""
+"""Runs the code of docs/tasks/ as it is printed, on generated files of the real ones' layout."""
 
 import os
-import random
 import re
 import subprocess
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pytest
+
+import graphbsp
 
 PAGES = Path(__file__).parents[2] / "docs" / "tasks"
 
@@ -29,49 +31,104 @@ def follow(page: str) -> dict[str, Any]:
     return variables
 
 
-def pairs(sources: int, targets: int, each: int) -> list[tuple[int, int]]:
-    chance = random.Random(1)
-    return [(s, t) for s in range(sources) for t in chance.sample(range(targets), each)]
+def clustered_pairs(sources: int, targets: int, each: int, clusters: int) -> np.ndarray:
+    """Most join one cluster, which is a number modulo `clusters`. Low targets are hubs."""
+    random = np.random.default_rng(1)
+    source = np.arange(sources).repeat(each)
+    cluster = np.where(random.random(len(source)) < 0.85, source, random.permutation(source))
+    place = (random.random(len(source)) ** 2 * (targets // clusters)).astype(int)
+    return np.unique(np.c_[source, place * clusters + cluster % clusters], axis=0)
 
 
-def test_every_user_gets_twenty_unseen_items() -> None:
-    rated = pairs(50, 80, 10)
-    rows = [f"{user},{item},{1 + (user + item) % 9 / 2},1260759144\n" for user, item in rated]
-    Path("ratings.csv").write_text("user,item,rating,timestamp\n" + "".join(rows))
-    table = follow("recommender.md")["table"]
-    assert list(table.groupby("user", observed=True).size()) == [20] * 50
-    assert not set(zip(map(int, table.user), map(int, table.item), strict=True)) & set(rated)
+def solve(adjacency: np.ndarray, starts: np.ndarray, restart: float) -> np.ndarray:
+    """A row of scores for each row of starts."""
+    step = adjacency / adjacency.sum(axis=1, keepdims=True).clip(min=1)
+    visits = np.linalg.solve(np.eye(len(step)) - (1 - restart) * step.T, starts.T).T
+    return visits / visits.sum(axis=1, keepdims=True)
 
 
-def test_a_trainer_gets_neighbourhoods_and_a_corpus() -> None:
-    edges = pairs(200, 200, 4)
-    Path("edges.txt").write_text("".join(f"{a} {b}\n" for a, b in edges))
-    Path("train.txt").write_text("17\n3\n120\n")
-    found = follow("graph-network.md")
-    assert list(found["weights"].getnnz(axis=1)) == [32] * 3
-    assert list(found["vertices"][found["weights"].toarray().argmax(axis=1)]) == [17, 3, 120]
-    walks = np.array(found["sentences"], dtype=int)
-    assert walks.shape == (2000, 40)
-    hops = set(zip(walks[:, :-1].flat, walks[:, 1:].flat, strict=True))
-    assert hops <= {*edges, *((b, a) for a, b in edges)}
+def symmetric(pairs: np.ndarray, vertices: int) -> np.ndarray:
+    adjacency = np.zeros((vertices, vertices))
+    adjacency[pairs[:, 0], pairs[:, 1]] = adjacency[pairs[:, 1], pairs[:, 0]] = 1
+    return adjacency
 
 
-def test_gene_scores_solve_the_linear_system() -> None:
-    genes = ["TP53", "MDM2", *(f"GENE{i}" for i in range(2, 60))]
-    weights = np.zeros((60, 60))
-    lines = ["gene1\tgene2\tscore\n"]
-    for a, b in pairs(60, 60, 3):
-        weight = (1 + (a * b) % 7) / 8
-        lines.append(f"{genes[a]}\t{genes[b]}\t{weight}\n")
-        weights[a, b] += weight
-        weights[b, a] += weight * (a != b)
-    Path("network.tsv").write_text("".join(lines) + "BRCA1\tBARD1\t0.97\n")
-    Path("sets.tsv").write_text(
-        "set\tgene\tweight\napoptosis\tTP53\t2.5\nother\tGENE7\t1\napoptosis\tMDM2\t1\n"
+def test_the_recommender_reaches_rp3beta_and_serves_a_basket() -> None:
+    rated = np.unique(np.r_[clustered_pairs(150, 400, 30, 5), [[0, 1], [0, 260]]], axis=0)
+    ratings = pd.DataFrame(rated, columns=["userId", "movieId"])
+    ratings.assign(rating=3.5, timestamp=1260759144).to_csv("ratings.csv", index=False)
+    page = follow("recommender.md")
+    recalls = page["recalls"]
+    assert recalls["tuned"] >= 0.95 * recalls["RP3beta"] > 0.2
+    assert recalls["tuned"] >= recalls["default"]
+
+    adjacency = symmetric(rated + np.array([0, 150]), 550)
+    start = np.zeros((1, 550))
+    start[0, [151, 410]] = 2, 1
+    exact = solve(adjacency, start, page["best"]["restart"])[0]
+    exact /= adjacency.sum(axis=0).clip(min=1) ** page["best"]["normalize"]
+    exact[[151, 410]] = 0
+    suggested = page["suggest"]({1: 2.0, 260: 1.0})
+    assert suggested.score.to_numpy() == pytest.approx(exact[150 + suggested.vertex], rel=0.1)
+    assert suggested.score.to_numpy() == pytest.approx(np.sort(exact[150:])[:-11:-1], rel=0.1)
+
+    with graphbsp.Result("items.h5") as result:
+        rows = result.to_frame().astype({"source": int, "vertex": int})
+    assert list(rows.groupby("source").size()) == [20] * 150
+    assert rows.merge(ratings, left_on=["source", "vertex"], right_on=["userId", "movieId"]).empty
+
+
+def test_neighbourhoods_line_up_with_the_features_and_help_a_model() -> None:
+    random = np.random.default_rng(2)
+    number = np.arange(301)  # the last has no edge
+    adjacency = symmetric(clustered_pairs(300, 300, 4, 3), 301)
+    words = random.random((301, 30)) < 0.1 + 0.1 * (np.arange(30) % 3 == number[:, None] % 3)
+    np.savez(
+        "cora.npz",
+        edge_index=np.array(adjacency.nonzero()),
+        x=words.astype(np.float32),
+        y=number % 3,
+        train_mask=number < 90,
+        test_mask=number >= 150,
     )
-    scores = follow("gene-sets.md")["scores"]
-    start = np.r_[2.5, 1, np.zeros(58)] / 3.5
-    exact = np.linalg.solve(np.eye(60) - 0.3 * weights / weights.sum(axis=0), 0.7 * start)
-    assert list(scores.index) == ["apoptosis", "other"]
-    assert scores.loc["apoptosis", "BRCA1"] == 0
-    assert np.abs(scores.loc["apoptosis", genes].to_numpy() - exact).sum() < 2e-7
+    page = follow("graph-network.md")
+    weights = page["weights"].toarray()
+    exact = solve(adjacency, np.eye(301), 0.15)
+    assert list(np.count_nonzero(weights, axis=1)) == [32] * 300 + [1]
+    assert np.mean(np.abs(weights[weights > 0] / exact[weights > 0] - 1)) < 0.05
+    np.testing.assert_allclose(
+        page["rows"] @ page["inputs"], weights[:64] @ page["features"], rtol=1e-4
+    )
+    walks = page["corpus"][page["corpus"][:, 0] < 300]
+    assert walks.shape == (3000, 40)
+    assert adjacency[walks[:, :-1], walks[:, 1:]].all()
+    accuracies = page["accuracies"]
+    assert min(accuracies["top 32"], accuracies["smoothed"]) > accuracies["own"] + 0.05
+
+
+def test_gene_sets_are_solved_exactly_and_only_real_ones_are_significant() -> None:
+    names = np.array([f"GENE{i}" for i in range(600)])
+    pairs = clustered_pairs(600, 600, 6, 10)
+    np.savetxt("m01ppi.tsv", names[pairs], fmt="%s", delimiter="\t")
+    titles = ["HALLMARK_P53_PATHWAY", *(f"HALLMARK_{i}" for i in range(1, 10))]
+    members = [np.arange(cluster, 600, 20) for cluster in range(10)]  # half of each cluster
+    Path("h.all.v7.0.symbols.gmt").write_text(
+        "".join(
+            "\t".join([title, "http://example.org", "ABSENT", *names[own]]) + "\n"
+            for title, own in zip(titles, members, strict=True)
+        )
+    )
+    page = follow("gene-sets.md")
+    adjacency = symmetric(pairs, 600)
+    starts = np.array([np.isin(np.arange(600), own) for own in members], dtype=float)
+    exact = solve(adjacency, starts, 0.7)
+    assert np.abs(page["scores"].loc[titles, names].to_numpy() - exact).sum(axis=1).max() < 2e-7
+
+    own = page["sets"][titles[0]]
+    assert list(page["bins"][page["permuted"](own)]) == list(page["bins"][own])
+    close = page["table"].query("p < 0.01").index
+    assert len(close) > 10
+    assert np.mean(close.isin(names[::10])) > 0.7
+    significant = (page["p_values"] <= 0.05).sum()
+    assert significant["published"] >= 9
+    assert significant["control"] <= 2
