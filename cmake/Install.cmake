@@ -1,9 +1,29 @@
-# What `cmake --install` and the Debian package hold.
+# What `cmake --install` and the packages hold. A wheel has only the components `command` and
+# `python`; SKBUILD is set while pip makes one.
 include(CMakePackageConfigHelpers)
 
 # A cluster's own MPI and HDF5 are then found without its modules being loaded.
 set_target_properties(graphbsp PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS graphbsp)
+set(GRAPHBSP_PYTHON_DIR lib/python3/dist-packages CACHE STRING "Where the Python module goes")
+set(command_folder ${CMAKE_INSTALL_BINDIR})
+set(module_folder ${GRAPHBSP_PYTHON_DIR}/graphbsp)
+if(SKBUILD)
+  if(NOT GRAPHBSP_PYTHON)
+    message(FATAL_ERROR "The Python module needs Python's headers, which Debian has in python3-dev")
+  endif()
+  set(command_folder ${SKBUILD_SCRIPTS_DIR})
+  set(module_folder graphbsp)
+endif()
+install(TARGETS graphbsp DESTINATION ${command_folder} COMPONENT command)
+
+# Without its compiled part, the module still opens results.
+install(DIRECTORY python/graphbsp/ DESTINATION ${module_folder} COMPONENT python
+  REGEX "/(__pycache__|jobs[.]pyi|[^/]*[.]so)$" EXCLUDE)
+if(GRAPHBSP_PYTHON)
+  set_target_properties(graphbsp_native PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS graphbsp_native DESTINATION ${module_folder} COMPONENT python)
+  install(FILES ${GRAPHBSP_PYTHON_PACKAGE}/jobs.pyi DESTINATION ${module_folder} COMPONENT python)
+endif()
 
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/graphbsp)
 set(libraries ${layers_visible_from_cli})
@@ -17,8 +37,6 @@ install(FILES packaging/graphbspConfig.cmake cmake/Dependencies.cmake
   ${PROJECT_BINARY_DIR}/graphbspConfigVersion.cmake DESTINATION ${config_folder})
 install(DIRECTORY include/graphbsp TYPE INCLUDE)
 
-set(GRAPHBSP_PYTHON_DIR lib/python3/dist-packages CACHE STRING "Where the Python module goes")
-install(DIRECTORY python/graphbsp DESTINATION ${GRAPHBSP_PYTHON_DIR} PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY slurm examples DESTINATION ${CMAKE_INSTALL_DATADIR}/graphbsp
   USE_SOURCE_PERMISSIONS)
 install(DIRECTORY docs TYPE DOC)

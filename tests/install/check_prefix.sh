@@ -11,7 +11,9 @@ PATH=$prefix/bin:$PATH
 echo "1 2" | graphbsp ppr --graph - --source 2 --quiet --output ppr.h5
 PYTHONPATH=$prefix/lib/python3/dist-packages /usr/bin/python3 -B -c '
 import graphbsp
-assert graphbsp.Result("ppr.h5").lookup(2).score.tolist() == [1.0]'
+assert graphbsp.Result("ppr.h5").lookup(2).score.tolist() == [1.0]
+assert graphbsp.Graph([(1, 2)]).ppr(source=2).lookup(2).score.tolist() == [1.0]'
+[[ -f $prefix/lib/python3/dist-packages/graphbsp/jobs.pyi && -z $(find "$prefix" -type l) ]]
 
 grep --quiet -- 'seed\\-sets' "$prefix/share/man/man1/graphbsp.1"
 [[ -x $prefix/share/graphbsp/slurm/submit-parts.sh && -f $prefix/include/graphbsp/run/job.hpp ]]

@@ -1,0 +1,3 @@
+# The oldest system that the package runs on: glibc 2.28, as in Red Hat 8.
+c_stdlib: [sysroot]
+c_stdlib_version: ["2.28"]
