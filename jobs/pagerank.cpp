@@ -1,9 +1,12 @@
 // PageRank by power iteration, as LDBC Graphalytics defines it: scores start even, and in each
 // iteration every vertex shares its score out among its out-edges, in proportion to their weights.
 //
+// A run to a tolerance extrapolates where it has become slow: see Extrapolation.
+//
 // Each vertex sums what arrives in the order of the senders' internal numbers, and the global sums
 // are exact, so the scores have the same bits on any ranks and threads.
 #include <cmath>
+#include <limits>
 #include <optional>
 
 #include "graphbsp/vertex/out_weights.hpp"
@@ -15,6 +18,46 @@ namespace {
 enum class Dangling { kSpread, kDrop };
 enum class Scale { kOne, kVertices };
 
+/// Score that is caught in a closed set of vertices settles only by the factor d, the damping, in
+/// each iteration, or swings between two halves of the set by -d. The rest usually settles sooner.
+/// Once the change shrinks by about d, two iterations therefore go 1 / (1 + d) and 1 / (1 - d) of
+/// their way, which cancels both kinds of error. That is Haveliwala and Kamvar's power
+/// extrapolation, without a copy of the scores.
+///
+/// It can make other errors larger. So it is tried again only once it has proved to be a gain.
+class Extrapolation {
+ public:
+  /// The most by which it can multiply the change, against plain iterations.
+  static double greatest_loss(double damping) { return 2 / (1 - damping * damping); }
+
+  /// For the next iteration; 1 is a plain one.
+  double step_size(double damping) const {
+    return steps_left_ == 0 ? 1 : 1 / (steps_left_ == 2 ? 1 + damping : 1 - damping);
+  }
+
+  /// After each iteration, with the change that a plain one would have made.
+  void observe(double change, double damping) {
+    constexpr double kNearlyAsSlow = 1.4;
+    const bool slow = std::abs(1 - change / last_change_) < kNearlyAsSlow * (1 - damping);
+    last_change_ = change;
+    plain_change_ *= damping;
+    if (steps_left_ > 0) {
+      --steps_left_;
+      last_change_ = kUnknown;
+    } else if (slow && change < plain_change_ / 2) {
+      steps_left_ = 2;
+      plain_change_ = change;
+    }
+  }
+
+ private:
+  static constexpr double kUnknown = std::numeric_limits<double>::infinity();
+
+  double last_change_ = kUnknown;
+  double plain_change_ = kUnknown;  // the most that it would be without the last try
+  std::uint64_t steps_left_ = 0;
+};
+
 struct ShareScore {
   using Combine = Sum<double>;
 
@@ -23,6 +66,7 @@ struct ShareScore {
   double damping;
   bool measures_change;
   double teleport = 0;
+  double step_size = 1;
   Aggregate<Sum<double>> change{};
   Aggregate<Sum<double>> at_dead_ends{};
 
@@ -32,8 +76,9 @@ struct ShareScore {
   }
   double along(double share, Weight weight) const { return share * weight; }
   bool receive(Vertex to, double arriving) {
-    const double next = teleport + damping * arriving;
+    double next = teleport + damping * arriving;
     if (measures_change) change.add(std::abs(next - score[to]));
+    if (step_size != 1) next = score[to] + step_size * (next - score[to]);
     if (out_weights[to] == 0) at_dead_ends.add(next);
     score[to] = next;
     return false;
@@ -84,7 +129,8 @@ class PageRank : public Job {
     }
     const VertexArray<double> score = iterate(run);
     const double factor = scale_ == Scale::kVertices ? run.graph().facts().vertices : 1;
-    run.write({{"score", [&](Vertex vertex) { return factor * score[vertex]; }}});
+    // Under a loose tolerance, an extrapolation can leave a score below zero.
+    run.write({{"score", [&](Vertex vertex) { return factor * std::max(score[vertex], 0.0); }}});
   }
 
  private:
@@ -92,7 +138,9 @@ class PageRank : public Job {
   /// rounding can keep it above the tolerance.
   double iteration_limit() const {
     if (iterations_) return *iterations_;
-    return std::max(1.0, std::ceil((std::log(tolerance_) - std::log(2)) / std::log(damping_)) + 1);
+    const double most = 2 * Extrapolation::greatest_loss(damping_);
+    return std::max(1.0,
+                    std::ceil((std::log(tolerance_) - std::log(most)) / std::log(damping_)) + 1);
   }
 
   VertexArray<double> iterate(Run& run) const {
@@ -108,22 +156,29 @@ class PageRank : public Job {
       if (out_weights[vertex] == 0) rule.at_dead_ends.add(score[vertex]);
     });
     double at_dead_ends = rule.at_dead_ends.take(run.comm());
-    std::uint64_t done = 0;
+    // One value of a checkpoint. Those of release 0.1.0 hold its first member alone.
+    struct {
+      std::uint64_t done = 0;
+      Extrapolation extrapolation;
+    } position;
     const double limit = iteration_limit();
     const auto iteration = [&] {
       const double stranded = dangling_ == Dangling::kSpread ? at_dead_ends : 0;
       rule.teleport = (1 - damping_ + damping_ * stranded) / vertices;
+      rule.step_size = position.extrapolation.step_size(damping_);
       spread.from_all();
       at_dead_ends = rule.at_dead_ends.take(run.comm());
-      run.set_progress(++done, limit);
-      if (iterations_) return done < limit;
+      run.set_progress(++position.done, limit);
+      if (iterations_) return position.done < limit;
       const double change = rule.change.take(run.comm());
+      position.extrapolation.observe(change, damping_);
       run.set_progress(std::log(2 / std::max(change, tolerance_)), std::log(2 / tolerance_));
-      return done < limit && change >= tolerance_;
+      return rule.step_size != 1 || (position.done < limit && change >= tolerance_);
     };
     State state;
-    if (limit > 0) run.loop(state.per_vertex(score).replicated(at_dead_ends, done), iteration);
-    run.set_attribute("iterations", static_cast<std::int64_t>(done));
+    state.per_vertex(score).replicated(at_dead_ends, position);
+    if (limit > 0) run.loop(state, iteration);
+    run.set_attribute("iterations", static_cast<std::int64_t>(position.done));
     return score;
   }
 

@@ -17,7 +17,7 @@ constexpr std::uint32_t kRowsAhead = 48;
 constexpr std::uint64_t kSampledVertices = 256;
 
 /// The components that one rank can see. Members are its slots, turned so that owned vertices come
-/// first: a root is then always an owned vertex.
+/// first: a root is then an owned vertex, unless it is a ghost that none of the rank's edges reach.
 class LocalComponents {
  public:
   explicit LocalComponents(const Neighbors& edges)
@@ -95,14 +95,15 @@ class LocalComponents {
 VertexArray<VertexId> find_components(Run& run) {
   const Graph& graph = run.graph();
   VertexEngine engine(graph);
-  const Neighbors edges = engine.edges_either_way();
+  const Neighbors edges = engine.neighbors(Direction::kOut);
   LocalComponents local(edges);
 
   GlobalSets global(graph);
   const auto root_number = [&](Vertex vertex) { return graph.number(local.root(vertex)); };
   edges.ghosts.fetch<VertexNumber>(root_number, [&](std::uint32_t slot, auto owners_roots) {
     for (const VertexNumber theirs : owners_roots) {
-      global.join(graph.number(local.root_of_slot(slot++)), theirs);
+      const Vertex root = local.root_of_slot(slot++);
+      if (raw(root) < graph.local_count()) global.join(graph.number(root), theirs);
     }
   });
   State state;
@@ -133,11 +134,11 @@ class Wcc : public Job {
     // With few edges a vertex, ranks see little of a component, and most ghosts ask for a join.
     const double degree = static_cast<double>(share.graph.edges) / share.graph.vertices;
     const double joins =
-        Ghosts::expected_count(share, Direction::kIn) * std::min(1.0, share.ranks / degree);
-    const Footprint sets = Ghosts::values_footprint(share, Direction::kIn, sizeof(std::uint32_t)) +
+        Ghosts::expected_count(share, Direction::kOut) * std::min(1.0, share.ranks / degree);
+    const Footprint sets = Ghosts::values_footprint(share, Direction::kOut, sizeof(std::uint32_t)) +
                            GlobalSets::footprint(share, joins);
     const Footprint labels = VertexArray<VertexId>::footprint(share);
-    return VertexEngine::either_way_footprint(share) + labels + temporary(sets) +
+    return VertexEngine::neighbors_footprint(share, Direction::kOut) + labels + temporary(sets) +
            result_footprint(share, 1);
   }
 

@@ -1,6 +1,6 @@
 // Arcs are dealt into buckets of consecutive rows, which wait in a stash. Each bucket is then small
 // enough to sort in the cache.
-#include "graphbsp/partition/adjacency_builder.hpp"
+#include "graphbsp/partition/detail/adjacency_builder.hpp"
 
 #include <algorithm>
 #include <cmath>

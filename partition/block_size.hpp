@@ -2,7 +2,7 @@
 #pragma once
 
 #include "graphbsp/comm/communicator.hpp"
-#include "graphbsp/graph/edge_log.hpp"
+#include "src/graph/edge_log.hpp"
 
 namespace graphbsp {
 

@@ -1,8 +1,8 @@
-#include "graphbsp/partition/build_graph.hpp"
+#include "partition/build_graph.hpp"
 
 #include <utility>
 
-#include "graphbsp/partition/route_arcs.hpp"
+#include "graphbsp/partition/detail/route_arcs.hpp"
 #include "partition/input_sizes.hpp"
 
 namespace graphbsp {

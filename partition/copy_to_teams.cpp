@@ -134,8 +134,8 @@ std::shared_ptr<const Names> copy_names(const Names& names, Communicator& all) {
   Copier(all, held.size(), text.size())
       .move<char>(
           [&](std::uint64_t first, std::size_t count) { return held.subspan(first, count); },
-          [&](std::uint64_t first, std::span<const char> letters) {
-            std::ranges::copy(letters, text.begin() + first);
+          [&](std::uint64_t first, std::span<const char> bytes) {
+            std::ranges::copy(bytes, text.begin() + first);
           });
   return std::make_shared<Names>(
       team, NameList(std::move(text)),

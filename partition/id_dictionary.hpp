@@ -2,9 +2,9 @@
 #pragma once
 
 #include "graphbsp/comm/communicator.hpp"
-#include "graphbsp/graph/edge_log.hpp"
 #include "graphbsp/graph/graph.hpp"
-#include "graphbsp/partition/sparse_bitset.hpp"
+#include "graphbsp/partition/detail/sparse_bitset.hpp"
+#include "src/graph/edge_log.hpp"
 
 namespace graphbsp {
 

@@ -5,9 +5,9 @@
 #include <numeric>
 
 #include "graphbsp/graph/names.hpp"
-#include "graphbsp/partition/build_graph.hpp"
-#include "graphbsp/partition/route_arcs.hpp"
+#include "graphbsp/partition/detail/route_arcs.hpp"
 #include "partition/block_size.hpp"
+#include "partition/build_graph.hpp"
 #include "partition/copy_to_teams.hpp"
 #include "partition/distinct_count.hpp"
 

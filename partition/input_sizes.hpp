@@ -1,7 +1,7 @@
 // What is known of a graph between reading its edges and laying them out.
 #pragma once
 
-#include "graphbsp/partition/adjacency_builder.hpp"
+#include "graphbsp/partition/detail/adjacency_builder.hpp"
 #include "partition/id_dictionary.hpp"
 
 namespace graphbsp {

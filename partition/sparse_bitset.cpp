@@ -1,4 +1,4 @@
-#include "graphbsp/partition/sparse_bitset.hpp"
+#include "graphbsp/partition/detail/sparse_bitset.hpp"
 
 #include <utility>
 

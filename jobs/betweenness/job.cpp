@@ -41,8 +41,7 @@ VertexArray<double> sum_dependencies(Run& run, std::uint64_t count, const ListSo
   VertexEngine engine(graph);
   std::optional<Side> in_edges;
   if (!graph.facts().undirected) in_edges.emplace(graph, engine.neighbors(Direction::kIn));
-  const OutNeighbors& targets = OutNeighbors::of(graph);
-  const Side out(graph, {targets.ghosts(), targets.rows()});
+  const Side out(graph, engine.neighbors(Direction::kOut));
   const Side& in = in_edges ? *in_edges : out;
 
   // A checkpoint holds the batches that are finished.
@@ -109,9 +108,9 @@ class Betweenness : public Job {
             ? Footprint{}
             : VertexEngine::neighbors_footprint(share, Direction::kIn) + Mirrors::footprint(share);
     const Footprint list{every_vertex_ ? 0 : sources_.bytes(share)};
-    return list + in + OutNeighbors::footprint(share) + Mirrors::footprint(share) +
-           VertexArray<double>::footprint(share) + temporary(Search<double>::footprint(share)) +
-           result_footprint(share, 1);
+    return list + in + VertexEngine::neighbors_footprint(share, Direction::kOut) +
+           Mirrors::footprint(share) + VertexArray<double>::footprint(share) +
+           temporary(Search<double>::footprint(share)) + result_footprint(share, 1);
   }
 
   void run(Run& run) override {

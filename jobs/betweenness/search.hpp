@@ -9,8 +9,8 @@
 #include <cstdint>
 #include <span>
 
+#include "graphbsp/vertex/engine.hpp"
 #include "graphbsp/vertex/mirrors.hpp"
-#include "graphbsp/vertex/out_neighbors.hpp"
 #include "graphbsp/vertex/spread.hpp"
 #include "jobs/betweenness/lanes.hpp"
 

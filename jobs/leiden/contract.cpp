@@ -12,7 +12,7 @@ namespace {
 /// then merged before they are sent and sorted.
 Buffer<Vertex> order_rows(const Level& level, std::span<const VertexNumber> into) {
   Buffer<Vertex> vertices = select_vertices(level.graph(), [](Vertex) { return true; });
-  if (!at_hand(level.rows())) return vertices;
+  if (!has_random_access(level.rows())) return vertices;
   Buffer<std::uint64_t> keys(into.size());
   for (std::uint32_t i = 0; i < keys.size(); ++i) keys[i] = std::uint64_t{raw(into[i])} << 32 | i;
   sort_keys(keys);

@@ -47,8 +47,8 @@ VertexArray<VertexNumber> lift(const Groups& groups, ValueOf&& value_of) {
 
 Footprint Hierarchy::footprint(const GraphShare& share) {
   const Footprint numbers = VertexArray<VertexNumber>::footprint(share);
-  const Footprint base = OutNeighbors::footprint(share) + Mirrors::footprint(share) +
-                         VertexArray<Units>::footprint(share);
+  const Footprint base = VertexEngine::neighbors_footprint(share, Direction::kOut, true) +
+                         Mirrors::footprint(share) + VertexArray<Units>::footprint(share);
   const Footprint refining =
       Partition::footprint(share) + Partition::footprint(share) + numbers + numbers;
   const Footprint climbing =

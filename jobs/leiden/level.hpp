@@ -5,8 +5,8 @@
 #include <optional>
 #include <span>
 
+#include "graphbsp/vertex/engine.hpp"
 #include "graphbsp/vertex/mirrors.hpp"
-#include "graphbsp/vertex/out_neighbors.hpp"
 #include "graphbsp/vertex/rows.hpp"
 #include "graphbsp/vertex/spare_room.hpp"
 
@@ -26,9 +26,9 @@ class Level {
   Level(const Level& below, std::span<const VertexNumber> into, const Graph& vertices);
 
   const Graph& graph() const { return graph_; }
-  const Ghosts& ghosts() const { return neighbors_.ghosts(); }
+  const Ghosts& ghosts() const { return neighbors_.ghosts; }
   /// Of slots. Loops are to be skipped.
-  const Adjacency& rows() const { return neighbors_.rows(); }
+  const Adjacency& rows() const { return neighbors_.rows; }
   const Mirrors& mirrors() const { return mirrors_; }
 
   /// The weighted degrees of the user's vertices in it, summed. A loop counts twice.
@@ -60,8 +60,8 @@ class Level {
   std::optional<Graph> contracted_;
   const Graph& graph_;
   double units_per_weight_ = 1;
-  const OutNeighbors& neighbors_ = OutNeighbors::of(graph_);
-  Mirrors mirrors_{graph_, neighbors_.ghosts()};
+  Neighbors neighbors_ = VertexEngine(graph_).neighbors(Direction::kOut, true);
+  Mirrors mirrors_{graph_, neighbors_.ghosts};
 };
 
 }  // namespace graphbsp::leiden

@@ -13,7 +13,9 @@ constexpr std::uint32_t kNoIndex = UINT32_MAX;
 }  // namespace
 
 Footprint Partition::footprint(const GraphShare& share) {
-  const std::uint64_t ghosts = Ghosts::expected_count(share, Direction::kIn);
+  const std::uint64_t ghosts = Ghosts::covers_graph(share.graph, share.ranks)
+                                   ? 0
+                                   : Ghosts::expected_count(share, Direction::kIn);
   return Ghosts::values_footprint(share, Direction::kIn, sizeof(std::uint32_t) + sizeof(Units)) +
          Footprint{std::bit_ceil(2 * ghosts) * sizeof(Entry)} + Mirrors::footprint(share);
 }
@@ -56,8 +58,8 @@ Partition::Entry& Partition::entry_for(VertexNumber name) {
 
 void Partition::index_remote_groups() {
   const Graph& graph = level_.graph();
+  if (level_.ghosts().covers_graph()) return;
   remote_groups_.assign(std::bit_ceil(2 * (volumes_.size() - graph.local_count()) + 2), {});
-  if (volumes_.size() == graph.local_count()) return;
   for (std::uint32_t group = 0; group < volumes_.size(); ++group) {
     if (!graph.owns(name(group))) entry_for(name(group)) = {name(group), group};
   }
@@ -66,6 +68,7 @@ void Partition::index_remote_groups() {
 /// A group that is new to this rank has its volume once the volumes are settled.
 std::uint32_t Partition::group_named(VertexNumber name) {
   const Graph& graph = level_.graph();
+  if (level_.ghosts().covers_graph()) return raw(name);
   if (graph.owns(name)) return level_.ghosts().slot(graph.local(name));
   Entry& entry = entry_for(name);
   if (entry.name == name) return entry.group;

@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "graphbsp/core/random.hpp"
-#include "graphbsp/partition/route_arcs.hpp"
+#include "graphbsp/partition/detail/route_arcs.hpp"
 #include "jobs/leiden/edge_batch.hpp"
 
 namespace graphbsp::leiden {

@@ -43,16 +43,18 @@ VertexArray<bool> lacks_loop(const Graph& graph) {
 Footprint Diffusion::footprint(const GraphShare& share, const Settings& settings) {
   const Footprint totals =
       settings.scaling == Scaling::kRow ? Footprint{} : in_weights_footprint(share);
-  return OutNeighbors::footprint(share) + temporary(totals) +
+  return VertexEngine::neighbors_footprint(share, Direction::kOut, true) + temporary(totals) +
          VertexArray<Factors>::footprint(share) + VertexArray<Lanes>::footprint(share) +
-         Ghosts::values_footprint(share, Direction::kIn, 2 * sizeof(Lanes));
+         Ghosts::values_footprint(share, Direction::kOut, 2 * sizeof(Lanes));
 }
 
 Diffusion::Diffusion(const Graph& graph, const Settings& settings)
-    : graph_(graph), settings_(settings), targets_(OutNeighbors::of(graph)) {
+    : graph_(graph),
+      settings_(settings),
+      targets_(VertexEngine(graph).neighbors(Direction::kOut, true)) {
   find_factors();
   features_ = VertexArray<Lanes>(graph);
-  current_.resize(targets_.ghosts().slot_count());
+  current_.resize(targets_.ghosts.slot_count());
   next_.resize(current_.size());
 }
 
@@ -111,7 +113,7 @@ void Diffusion::hop_rows(const EdgeBlock& block, std::uint32_t first, std::uint3
   };
   const auto restart = static_cast<float>(settings_.restart);
   for (std::uint32_t row = first; row < end; ++row) {
-    const std::uint32_t slot = targets_.ghosts().slot(Vertex{row});
+    const std::uint32_t slot = targets_.ghosts.slot(Vertex{row});
     const Factors factors = factors_[Vertex{row}];
     Lanes sum{};
     if (factors.loop != 0) add_scaled(sum, shared[slot], factors.loop);
@@ -126,12 +128,9 @@ void Diffusion::hop_rows(const EdgeBlock& block, std::uint32_t first, std::uint3
 }
 
 void Diffusion::hop(bool is_last) {
-  targets_.ghosts().fetch<Lanes>([own = data()](Vertex vertex) { return own[raw(vertex)]; },
-                                 [&](std::uint32_t slot, std::span<const Lanes> values) {
-                                   std::ranges::copy(values, &current_[slot]);
-                                 });
+  targets_.ghosts.update(current_.data());
   next_.resize(current_.size());
-  for_each_row_range(targets_.rows(), kRowGrain, [&](const EdgeBlock& block, auto first, auto end) {
+  for_each_row_range(targets_.rows, kRowGrain, [&](const EdgeBlock& block, auto first, auto end) {
     const auto hop_with = [&](auto weight_of) {
       with_wide_vectors([&] { hop_rows(block, first, end, weight_of, is_last); });
     };

@@ -7,7 +7,7 @@
 
 #include <cstdint>
 
-#include "graphbsp/vertex/out_neighbors.hpp"
+#include "graphbsp/vertex/engine.hpp"
 #include "jobs/propagate/feature_store.hpp"
 
 namespace graphbsp::propagate {
@@ -36,7 +36,7 @@ class Diffusion {
   void hop(bool is_last);
 
   /// By vertex: Z after the last hop, and before that what the vertex shares of it.
-  Lanes* data() { return current_.data() + targets_.ghosts().first_owned(); }
+  Lanes* data() { return current_.data() + targets_.ghosts.first_owned(); }
   /// Free for any use between hops.
   Buffer<Lanes>& spare() { return next_; }
 
@@ -56,7 +56,7 @@ class Diffusion {
   /// Weights are multiplied by this, which leaves A as it is and keeps them within a float's range.
   double weight_scale_ = 1;
   VertexArray<Factors> factors_;
-  const OutNeighbors& targets_;
+  Neighbors targets_;
   VertexArray<Lanes> features_;
   Buffer<Lanes> current_;  // by slot
   Buffer<Lanes> next_;

@@ -6,7 +6,7 @@
 
 #include "graphbsp/comm/exchange.hpp"
 #include "graphbsp/core/prefetch.hpp"
-#include "graphbsp/partition/sparse_bitset.hpp"
+#include "graphbsp/partition/detail/sparse_bitset.hpp"
 #include "graphbsp/vertex/rows.hpp"
 
 namespace graphbsp::scc {

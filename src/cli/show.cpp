@@ -1,11 +1,11 @@
 // graphbsp show: a result as a table.
 #include "graphbsp/core/error.hpp"
 #include "graphbsp/core/format.hpp"
-#include "graphbsp/io/prepared_graph.hpp"
 #include "src/cli/check.hpp"
 #include "src/cli/commands.hpp"
 #include "src/cli/table.hpp"
 #include "src/cli/views.hpp"
+#include "src/io/prepared/prepared_graph.hpp"
 
 namespace graphbsp {
 namespace {

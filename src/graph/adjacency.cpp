@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "graphbsp/core/error.hpp"
 #include "graphbsp/core/parallel.hpp"
 #include "graphbsp/core/prefetch.hpp"
 
@@ -14,6 +15,10 @@ constexpr std::uint64_t kDiskBlockEdges = 1 << 19;
 /// Even few edges are cut into blocks, so that idle ones can be skipped.
 constexpr std::uint64_t kMinDiskBlocks = 8;
 
+/// Up to here, a score divided by a total neither overflows nor loses digits.
+constexpr Weight kLargestTotal = 1e280;
+constexpr Weight kSmallestTotal = 1e-307;
+
 template <class T>
 const T* view_if_present(const StoredArray<T>& array, std::uint64_t first, std::size_t count,
                          Buffer<T>& spare) {
@@ -21,6 +26,14 @@ const T* view_if_present(const StoredArray<T>& array, std::uint64_t first, std::
 }
 
 }  // namespace
+
+Weight checked_total(Weight total) {
+  if (total > kLargestTotal || (total > 0 && total < kSmallestTotal)) {
+    throw bad_input("a vertex's out-weights sum to {}, outside {} to {}: rescale the weights",
+                    total, kSmallestTotal, kLargestTotal);
+  }
+  return total;
+}
 
 Adjacency::Adjacency(Arrays arrays) : arrays_(std::move(arrays)), first_edge_{0} {
   const std::uint64_t block_edges = residence() == Residence::kMemory

@@ -1,4 +1,4 @@
-#include "graphbsp/graph/edge_log.hpp"
+#include "src/graph/edge_log.hpp"
 
 #include <algorithm>
 

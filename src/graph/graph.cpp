@@ -2,7 +2,14 @@
 
 #include <boost/iterator/counting_iterator.hpp>
 
+#include "graphbsp/core/parallel.hpp"
+
 namespace graphbsp {
+
+std::uint64_t StoredInEdges::reading_bytes(const GraphShare& share) {
+  return 3 * kShards * sizeof(std::uint64_t) + share.vertices * sizeof(std::uint32_t) +
+         kMiB * thread_count();
+}
 
 Footprint Graph::footprint(const GraphShare& share) {
   constexpr std::uint64_t kShardBytes = 2 * sizeof(std::uint64_t) + sizeof(std::uint32_t);

@@ -11,7 +11,7 @@
 
 #include "graphbsp/core/file.hpp"
 #include "graphbsp/io/memory_table.hpp"
-#include "graphbsp/io/npy_header.hpp"
+#include "src/io/formats/npy_header.hpp"
 #include "src/io/hdf5_handle.hpp"
 
 namespace graphbsp {

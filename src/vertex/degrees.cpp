@@ -36,6 +36,9 @@ VertexArray<std::uint64_t> in_degrees(const Graph& graph) {
   if (graph.facts().undirected) {
     return map_vertices(graph, [&](Vertex v) -> std::uint64_t { return graph.out_degree(v); });
   }
+  if (const std::optional<Buffer<std::uint32_t>> stored = stored_in_degrees(graph)) {
+    return map_vertices(graph, [&](Vertex v) -> std::uint64_t { return (*stored)[raw(v)]; });
+  }
   VertexArray<std::uint64_t> counts(graph, 0);
   Frontier everyone(graph);
   for_each_vertex(graph, [&](Vertex vertex) { everyone.add(vertex); });

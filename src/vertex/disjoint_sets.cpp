@@ -4,7 +4,7 @@
 
 #include "graphbsp/comm/exchange.hpp"
 #include "graphbsp/core/sort.hpp"
-#include "graphbsp/partition/sparse_bitset.hpp"
+#include "graphbsp/vertex/groups.hpp"
 #include "graphbsp/vertex/rule.hpp"
 
 namespace graphbsp {
@@ -12,25 +12,6 @@ namespace {
 
 VertexNumber higher_of(std::uint64_t join) { return static_cast<VertexNumber>(join >> 32); }
 VertexNumber lower_of(std::uint64_t join) { return static_cast<VertexNumber>(join); }
-
-/// Collective: the value of each of these vertices. A rank asks for each vertex once, or the owner
-/// of a large set's root would be asked once for every member.
-template <class T>
-Buffer<T> look_up(const Graph& graph, const VertexArray<T>& values,
-                  std::span<const VertexNumber> numbers) {
-  SparseBitset distinct;
-  for (const VertexNumber number : numbers) distinct.insert(raw(number));
-  Buffer<VertexNumber> questions(distinct.number_members());
-  for (const VertexNumber number : numbers) questions[distinct.number_of(raw(number))] = number;
-  const Buffer<T> answers = ask_owners<VertexNumber>(
-      graph.comm(), questions, [&](VertexNumber number) { return graph.placement().owner(number); },
-      [&](VertexNumber number) { return values[graph.local(number)]; });
-  Buffer<T> found(numbers.size());
-  for (std::size_t i = 0; i < found.size(); ++i) {
-    found[i] = answers[distinct.number_of(raw(numbers[i]))];
-  }
-  return found;
-}
 
 }  // namespace
 
@@ -57,7 +38,7 @@ Buffer<VertexNumber> GlobalSets::parents_of_hooked() const {
 /// Until every parent is a root.
 void GlobalSets::jump() {
   for (bool moved = true; moved;) {
-    const Buffer<VertexNumber> above = look_up(graph_, parent_, parents_of_hooked());
+    const Buffer<VertexNumber> above = Groups(graph_, parents_of_hooked()).look_up(parent_);
     moved = false;
     for (std::size_t i = 0; i < above.size(); ++i) moved |= lower(parent_[hooked_[i]], above[i]);
     moved = graph_.comm().any(moved);
@@ -66,7 +47,7 @@ void GlobalSets::jump() {
 
 void GlobalSets::move_joins_to_roots() {
   const Buffer<VertexNumber> roots =
-      look_up(graph_, parent_, records_in<VertexNumber>(std::as_bytes(joins_.span())));
+      Groups(graph_, records_in<VertexNumber>(std::as_bytes(joins_.span()))).look_up(parent_);
   joins_.clear();
   for (std::size_t i = 0; i < roots.size(); i += 2) join(roots[i], roots[i + 1]);
   sort_keys(joins_);
@@ -112,7 +93,7 @@ void GlobalSets::lower_to_minimum(VertexArray<VertexId>& values) {
             static_cast<VertexId>(offer.low));
     }
   });
-  const Buffer<VertexId> minima = look_up(graph_, values, roots);
+  const Buffer<VertexId> minima = Groups(graph_, roots).look_up(values);
   for (std::size_t i = 0; i < minima.size(); ++i) values[hooked_[i]] = minima[i];
 }
 

@@ -28,8 +28,7 @@ std::uint64_t slot_bytes(const GraphShare& share, std::uint64_t value_bytes) {
 }
 
 std::uint64_t pull_bytes(const GraphShare& share, std::uint64_t message_bytes) {
-  return slot_bytes(share, message_bytes) +
-         VertexEngine::tiles_footprint(share, true).temporary_bytes;
+  return slot_bytes(share, message_bytes) + detail::Tiles::footprint(share, true).temporary_bytes;
 }
 
 std::uint64_t push_bytes(const GraphShare& share, std::uint64_t message_bytes) {
@@ -41,7 +40,7 @@ std::uint64_t bucket_bytes(const GraphShare& share) {
 }
 
 LayoutBytes tile_bytes(const GraphShare& share) {
-  const Footprint tiles = VertexEngine::tiles_footprint(share, true);
+  const Footprint tiles = detail::Tiles::footprint(share, true);
   return {tiles.edge_bytes, tiles.sort_bytes};
 }
 

@@ -23,26 +23,37 @@ double places_hit(double places, double edges) {
   return places * -std::expm1(-edges / std::max(1.0, places));
 }
 
-bool both_ways(const GraphShare& share, Direction direction) {
-  return direction == Direction::kBoth && !share.graph.undirected;
+/// The size that counts in a direction, of a rank's sizes for its in-edges and for its out-edges.
+double towards(Direction direction, const GraphFacts& facts, std::uint64_t in, std::uint64_t out) {
+  if (direction == Direction::kBoth && !facts.undirected) return in + out;
+  return direction == Direction::kOut ? out : in;
 }
 
 }  // namespace
 
+bool Ghosts::covers_graph(const GraphFacts& facts, int ranks) {
+  // So many edges of a rank for each vertex, falling at random, would miss one vertex in twenty.
+  constexpr double kEdgesPerVertex = 3;
+  const double far_edges = facts.far_per_mille / 1000.0 * facts.edges;
+  return ranks == 1 || far_edges / ranks >= kEdgesPerVertex * facts.vertices;
+}
+
 // Edges that leave their block of ids are taken to fall at random, but a hub's never meet.
 std::uint64_t Ghosts::expected_count(const GraphShare& share, Direction direction) {
-  const bool both = both_ways(share, direction);
+  if (covers_graph(share.graph, share.ranks)) return share.graph.vertices - share.vertices;
   const double all = share.graph.vertices;
-  const double at_hubs = std::min<double>(all, share.hub_in_edges + (both ? share.hub_edges : 0));
-  const double edges = share.in_edges + (both ? share.edges : 0);
+  const double at_hubs =
+      std::min(all, towards(direction, share.graph, share.hub_in_edges, share.hub_edges));
+  const double edges = towards(direction, share.graph, share.in_edges, share.edges);
   const double far_edges = share.graph.far_per_mille / 1000.0 * std::max(0.0, edges - at_hubs);
   const double missed = (1 - at_hubs / std::max(1.0, all)) * (all - places_hit(all, far_edges));
   return (all - missed) * (1 - share.vertices / std::max(1.0, all));
 }
 
 Footprint Ghosts::footprint(const GraphShare& share, Direction direction) {
-  if (share.ranks == 1) return {};
-  const double edges = share.edges + (both_ways(share, direction) ? share.in_edges : 0);
+  if (covers_graph(share.graph, share.ranks)) return {};
+  // A vertex is another rank's ghost by an edge in the opposite direction.
+  const double edges = towards(direction, share.graph, share.edges, share.in_edges);
   const double far_edges = share.graph.far_per_mille / 1000.0 * edges;
   const auto mirrors =
       static_cast<std::uint64_t>(places_hit(share.vertices * (share.ranks - 1.0), far_edges));
@@ -78,11 +89,28 @@ Ghosts::Ghosts(const Graph& graph, Buffer<std::uint32_t> numbers)
   }
   most_mirrors_ = comm.max(most_mirrors_);
 
-  if (numbers_.empty()) return;
   numbers_.resize(slot_count());
   std::uint32_t* const owned = numbers_.data() + below_;
   std::copy_backward(owned, numbers_.end() - graph.local_count(), numbers_.end());
   std::iota(owned, owned + graph.local_count(), graph.first_number());
+}
+
+Ghosts::Ghosts(const Graph& graph)
+    : graph_(&graph), covers_graph_(true), first_slot_{0}, below_(graph.first_number()) {
+  const RangeIndex& numbers = graph.placement().numbers();
+  for (std::size_t rank = 0; rank < numbers.size(); ++rank) {
+    first_slot_.push_back(numbers.end(rank));
+    if (numbers.size() == 1) return;
+    most_mirrors_ = std::max<std::size_t>(most_mirrors_, numbers.end(rank) - numbers.begin(rank));
+  }
+}
+
+std::vector<Parcel> Ghosts::to_all_others(std::span<const std::byte> bytes) const {
+  std::vector<Parcel> parcels;
+  for (int rank = 0; rank < graph_->comm().size(); ++rank) {
+    if (rank != graph_->comm().rank()) parcels.push_back({rank, bytes});
+  }
+  return parcels;
 }
 
 Bitset Ghosts::share(const Bitset& owned) const {
@@ -92,7 +120,7 @@ Bitset Ghosts::share(const Bitset& owned) const {
 
   std::vector<Buffer<std::uint64_t>> packed(comm.size());
   std::vector<Parcel> parcels(comm.size());
-  parallel_for(comm.size(), [&](std::size_t rank) {
+  const auto pack_mirrors = [&](std::size_t rank) {
     const std::span<const Vertex> mirrors = mirrors_.from(static_cast<int>(rank));
     packed[rank].reserve(Bitset::words_for(mirrors.size()));
     for (std::size_t first = 0; first < mirrors.size(); first += 64) {
@@ -103,7 +131,12 @@ Bitset Ghosts::share(const Bitset& owned) const {
       packed[rank].push_back(word);
     }
     parcels[rank] = {static_cast<int>(rank), std::as_bytes(packed[rank].span())};
-  });
+  };
+  if (covers_graph_) {
+    parcels = to_all_others(std::as_bytes(owned.words()));
+  } else {
+    parallel_for(comm.size(), pack_mirrors);
+  }
   std::vector<std::uint64_t> next_slot(first_slot_.begin(), first_slot_.end());
   exchange<std::uint64_t>(comm, parcels, [&](int owner, std::span<const std::uint64_t> words) {
     merge_bits(words, next_slot[owner], slots);

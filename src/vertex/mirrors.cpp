@@ -8,15 +8,16 @@
 namespace graphbsp {
 
 Footprint Mirrors::footprint(const GraphShare& share) {
-  if (share.ranks == 1) return {};
+  if (Ghosts::covers_graph(share.graph, share.ranks)) return {};
   // A rank's vertices have about as many ghosts elsewhere as it has of others'.
   const std::uint64_t ghosts = Ghosts::expected_count(share, Direction::kIn);
   return {.fixed_bytes = share.vertices * sizeof(std::uint32_t) + ghosts * sizeof(Copy),
           .temporary_bytes = ghosts * 2 * sizeof(std::uint32_t)};
 }
 
-Mirrors::Mirrors(const Graph& graph, const Ghosts& ghosts) : graph_(graph) {
-  if (graph.comm().size() == 1) return;
+Mirrors::Mirrors(const Graph& graph, const Ghosts& ghosts)
+    : graph_(graph), on_all_ranks_(ghosts.covers_graph()) {
+  if (on_all_ranks_) return;
   first_ = {graph, kEnd};
   struct Request {
     VertexNumber number;

@@ -1,4 +1,4 @@
-#include "graphbsp/vertex/repeat_limit.hpp"
+#include "graphbsp/vertex/detail/repeat_limit.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -2,7 +2,6 @@
 
 #include "graphbsp/core/clock.hpp"
 #include "graphbsp/core/parallel.hpp"
-#include "graphbsp/vertex/out_weights.hpp"
 
 namespace graphbsp {
 namespace {

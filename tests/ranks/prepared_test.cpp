@@ -3,8 +3,8 @@
 
 #include <filesystem>
 
-#include "graphbsp/io/prepared_graph.hpp"
 #include "src/io/hdf5.hpp"
+#include "src/io/prepared/prepared_graph.hpp"
 #include "tests/support/graphs.hpp"
 #include "tests/support/input.hpp"
 #include "tests/support/program.hpp"

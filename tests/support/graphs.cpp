@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <random>
 
-#include "graphbsp/partition/build_graph.hpp"
+#include "partition/build_graph.hpp"
 
 namespace graphbsp::testing {
 

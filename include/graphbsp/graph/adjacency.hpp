@@ -16,7 +16,7 @@ namespace graphbsp {
 /// How weights are stored; the value is their size in bytes. Narrow only where nothing is lost.
 enum class WeightWidth { kNone = 0, kNarrow = 4, kWide = 8 };
 
-/// Some consecutive rows with their edges at hand. Edges are indexed from the block's first.
+/// Some consecutive rows with their edges in memory. Edges are indexed from the block's first.
 struct EdgeBlock {
   std::uint32_t first_row;
   std::uint32_t end_row;
@@ -47,6 +47,13 @@ struct EdgeBlock {
     return total;
   }
 };
+
+/// Returns the total of a vertex's out-weights, or throws if it is too large or too small to divide
+/// a score by.
+Weight checked_total(Weight total);
+inline Weight checked_total(const EdgeBlock& block, std::uint32_t row) {
+  return checked_total(block.total_weight(row));
+}
 
 /// Holds a block that had to be read from disk. It stays empty for edges in memory.
 struct BlockSpace {

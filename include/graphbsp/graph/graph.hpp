@@ -32,18 +32,36 @@ struct IdArray {
   }
 };
 
+class Graph;
+
+/// The in-edges that a prepared graph has. They are read only once a job asks for them, through
+/// partition/in_edges.hpp. Both calls are collective.
+class StoredInEdges {
+ public:
+  /// What `read` holds for a while: a table by shard, the degrees, and windows of the file.
+  static std::uint64_t reading_bytes(const GraphShare& share);
+
+  virtual ~StoredInEdges() = default;
+  virtual Adjacency read(const Graph& graph, bool with_weights, Residence residence) const = 0;
+  /// By slot. Nothing where the file's count repeated edges that the graph has merged.
+  virtual std::optional<Buffer<std::uint32_t>> degrees(const Graph& graph) const = 0;
+};
+
 class Graph {
  public:
   /// Row v of `out_edges` holds the internal numbers of the targets of slot v.
   Graph(Communicator& comm, GraphFacts facts, Placement placement, IdArray ids, Adjacency out_edges,
-        std::shared_ptr<const Names> names)
+        std::shared_ptr<const Names> names, std::shared_ptr<const StoredInEdges> in_edges = nullptr)
       : comm_(&comm),
         facts_(facts),
         placement_(std::move(placement)),
         first_(placement_.numbers().begin(comm.rank())),
         ids_(std::move(ids)),
         out_edges_(std::move(out_edges)),
-        names_(std::move(names)) {}
+        names_(std::move(names)),
+        stored_in_edges_(std::move(in_edges)) {
+    facts_.in_edges_stored = stored_in_edges_ != nullptr;
+  }
 
   /// Its ids, names and out-edges.
   static Footprint footprint(const GraphShare& share);
@@ -56,6 +74,8 @@ class Graph {
   Layouts& layouts() const { return layouts_; }
   /// Null where the ids are the user's numbers.
   const Names* names() const { return names_.get(); }
+  /// Null unless `facts().in_edges_stored`.
+  const StoredInEdges* stored_in_edges() const { return stored_in_edges_.get(); }
 
   /// Slots run from 0 to this count, in the order of their internal numbers.
   std::uint32_t local_count() const { return out_edges_.row_count(); }
@@ -83,6 +103,7 @@ class Graph {
   IdArray ids_;
   Adjacency out_edges_;
   std::shared_ptr<const Names> names_;
+  std::shared_ptr<const StoredInEdges> stored_in_edges_;
   mutable Layouts layouts_;
 };
 

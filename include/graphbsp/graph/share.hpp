@@ -22,6 +22,7 @@ struct GraphFacts {
   WeightWidth weights = WeightWidth::kNone;
   /// Of a thousand edges, about so many leave their block of ids. Only those can cross ranks.
   std::uint32_t far_per_mille = 1000;
+  bool in_edges_stored = false;  // in the prepared graph that it was opened from
 
   bool weighted() const { return weights != WeightWidth::kNone; }
 };

@@ -10,8 +10,8 @@
 #include <utility>
 
 #include "graphbsp/core/parallel.hpp"
+#include "graphbsp/vertex/detail/repeat_limit.hpp"
 #include "graphbsp/vertex/frontier.hpp"
-#include "graphbsp/vertex/repeat_limit.hpp"
 
 namespace graphbsp {
 
@@ -42,7 +42,7 @@ class Buckets {
     repeats_.emplace(graph_, members_, std::move(priority_of));
   }
 
-  /// Safe inside `for_each_vertex` for the vertex at hand.
+  /// Safe inside `for_each_vertex` for the vertex that it gives.
   void add(Vertex vertex) {
     members_.set(raw(vertex));
     file(parts_.mine(), vertex);

@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 
-#include "graphbsp/partition/route_arcs.hpp"
+#include "graphbsp/partition/detail/route_arcs.hpp"
 #include "graphbsp/vertex/listed_rows.hpp"
 #include "graphbsp/vertex/spare_room.hpp"
 

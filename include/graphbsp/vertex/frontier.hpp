@@ -31,7 +31,7 @@ class Frontier {
     return {share.vertices / 8 + share.vertices / 64 * thread_count()};
   }
 
-  /// Safe inside `for_each_vertex` for the vertex at hand.
+  /// Safe inside `for_each_vertex` for the vertex that it gives.
   void add(Vertex vertex) {
     if (contains(vertex)) return;
     members_.set(raw(vertex));

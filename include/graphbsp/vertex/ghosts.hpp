@@ -3,6 +3,9 @@
 // Slots are ordered [ghosts below][owned][ghosts above], which is the order of internal numbers. A
 // row of slots therefore has the same order at any rank count. Values travel without ids, in an
 // order that both sides know.
+//
+// Where a rank's edges reach nearly every vertex anyway, all others' vertices are its ghosts. Slots
+// are then internal numbers, so rows of numbers serve as they are, and there is no plan to build.
 #pragma once
 
 #include <algorithm>
@@ -17,16 +20,22 @@
 
 namespace graphbsp {
 
-/// Whose neighbours: those with an edge to a vertex, or those at either end of its edges. On an
-/// undirected graph the two are the same.
-enum class Direction { kIn, kBoth };
+/// A vertex's neighbours: those with an edge to it, those at either end of its edges, or its
+/// targets. On an undirected graph the three are the same.
+enum class Direction { kIn, kBoth, kOut };
 
 class Ghosts {
  public:
   /// Collective. `numbers` are this rank's ghosts, in rising order.
   Ghosts(const Graph& graph, Buffer<std::uint32_t> numbers);
+  /// With a slot for every vertex of the graph.
+  explicit Ghosts(const Graph& graph);
 
-  /// How many a rank has for its in-edges, or for its edges either way.
+  /// Whether every vertex has a slot on every rank, as it has on a lone one.
+  static bool covers_graph(const GraphFacts& facts, int ranks);
+  bool covers_graph() const { return covers_graph_; }
+
+  /// How many a rank has.
   static std::uint64_t expected_count(const GraphShare& share, Direction direction);
   static Footprint footprint(const GraphShare& share, Direction direction);
   /// Of a value for each slot, and of `share`.
@@ -37,7 +46,7 @@ class Ghosts {
   std::uint32_t first_owned() const { return below_; }
   std::uint32_t slot(Vertex vertex) const { return below_ + raw(vertex); }
   VertexNumber number(std::uint32_t slot) const {
-    return numbers_.empty() ? graph_->number(Vertex{slot}) : VertexNumber{numbers_[slot]};
+    return VertexNumber{covers_graph_ ? slot : numbers_[slot]};
   }
 
   /// Collective. Owners call `value_of(vertex)`, on many threads; this rank gets
@@ -51,10 +60,19 @@ class Ghosts {
     values.resize(slot_count());
     T* const owned = values.data() + below_;
     for_each_vertex(*graph_, [&](Vertex vertex) { owned[raw(vertex)] = value_of(vertex); });
-    fetch<T>([owned](Vertex vertex) { return owned[raw(vertex)]; },
-             [&](std::uint32_t first, std::span<const T> run) {
-               std::copy(run.begin(), run.end(), values.data() + first);
-             });
+    update(values.data());
+  }
+
+  /// Collective. Gives the ghosts among `values`, which are by slot, their owners' values.
+  template <class T>
+  void update(T* values) const {
+    const auto receive = [=](std::uint32_t first, std::span<const T> run) {
+      std::copy(run.begin(), run.end(), values + first);
+    };
+    const std::span<const T> owned(values + below_, graph_->local_count());
+    if (!covers_graph_) return fetch<T>([=](Vertex vertex) { return owned[raw(vertex)]; }, receive);
+    std::vector<std::uint32_t> next_slot = first_slot_;
+    deliver<T>(to_all_others(std::as_bytes(owned)), next_slot, receive);
   }
 
   /// Collective. The same for a bit a vertex.
@@ -65,8 +83,20 @@ class Ghosts {
   static constexpr std::size_t kRoundBytes = kMiB;
   static constexpr std::size_t kMinMessageBytes = 32 * kKiB;
 
+  std::vector<Parcel> to_all_others(std::span<const std::byte> bytes) const;
+
+  template <class T>
+  void deliver(std::span<const Parcel> parcels, std::vector<std::uint32_t>& next_slot,
+               auto&& receive) const {
+    exchange<T>(graph_->comm(), parcels, [&](int owner, std::span<const T> run) {
+      receive(next_slot[owner], run);
+      next_slot[owner] += run.size();
+    });
+  }
+
   const Graph* graph_;
-  Buffer<std::uint32_t> numbers_;          // by slot; empty where there are no ghosts
+  bool covers_graph_ = false;
+  Buffer<std::uint32_t> numbers_;          // by slot; empty if it covers the graph
   std::vector<std::uint32_t> first_slot_;  // by owner, and the count last
   std::uint32_t below_;
   Inbox<Vertex> mirrors_;         // by rank: the vertices of this one that are its ghosts
@@ -78,10 +108,17 @@ void Ghosts::fetch(ValueOf&& value_of, Receive&& receive) const {
   Communicator& comm = graph_->comm();
   const std::size_t message_bytes = std::max(kRoundBytes / comm.size(), kMinMessageBytes);
   const std::size_t step = std::min(most_mirrors_, message_bytes / sizeof(T) + 1);
-  Buffer<T> packed(step * comm.size());
+  Buffer<T> packed(step * (covers_graph_ ? 1 : comm.size()));
   std::vector<Parcel> parcels(comm.size());
-  std::vector<std::uint32_t> next_slot = first_slot_;
-  for (std::size_t done = 0; done < most_mirrors_; done += step) {
+  const auto pack_all = [&](std::size_t done) {
+    const std::size_t first = std::min<std::size_t>(done, graph_->local_count());
+    packed.resize(std::min(step, graph_->local_count() - first));
+    parallel_ranges(packed.size(), kVertexGrain, [&](std::size_t i, std::size_t end) {
+      for (; i < end; ++i) packed[i] = value_of(static_cast<Vertex>(first + i));
+    });
+    parcels = to_all_others(std::as_bytes(packed.span()));
+  };
+  const auto pack_mirrors = [&](std::size_t done) {
     parallel_for(comm.size(), [&](std::size_t rank) {
       const std::span<const Vertex> all = mirrors_.from(static_cast<int>(rank));
       const std::size_t first = std::min(done, all.size());
@@ -90,10 +127,11 @@ void Ghosts::fetch(ValueOf&& value_of, Receive&& receive) const {
       for (std::size_t i = 0; i < out.size(); ++i) out[i] = value_of(all[first + i]);
       parcels[rank] = {static_cast<int>(rank), std::as_bytes(out)};
     });
-    exchange<T>(comm, parcels, [&](int owner, std::span<const T> run) {
-      receive(next_slot[owner], run);
-      next_slot[owner] += run.size();
-    });
+  };
+  std::vector<std::uint32_t> next_slot = first_slot_;
+  for (std::size_t done = 0; done < most_mirrors_; done += step) {
+    covers_graph_ ? pack_all(done) : pack_mirrors(done);
+    deliver<T>(parcels, next_slot, receive);
   }
 }
 

@@ -8,7 +8,7 @@
 #include <span>
 
 #include "graphbsp/comm/exchange.hpp"
-#include "graphbsp/partition/sparse_bitset.hpp"
+#include "graphbsp/partition/detail/sparse_bitset.hpp"
 #include "graphbsp/vertex/rule.hpp"
 #include "graphbsp/vertex/vertex_array.hpp"
 

@@ -24,7 +24,7 @@ class Mailbox {
 
  public:
   explicit Mailbox(const Graph& graph)
-      : graph_(graph), letters_(graph.comm()), bodies_(graph.comm()), place_(graph, 0) {}
+      : graph_(graph), envelopes_(graph.comm()), bodies_(graph.comm()), place_(graph, 0) {}
 
   /// Safe from many threads, if all messages from one vertex are sent by one thread.
   void send(Vertex from, VertexNumber to, const Message& message) {
@@ -53,7 +53,7 @@ class Mailbox {
     std::uint64_t offset;  // known on arrival
     std::uint64_t bytes;
   };
-  struct Letter {
+  struct Envelope {
     VertexNumber to;
     VertexNumber from;
     std::conditional_t<kPlain, Message, Extent> content;
@@ -69,12 +69,12 @@ class Mailbox {
     recipients_.push_back(vertex);
     bounds_.push_back(end_of_messages);
   }
-  void sort_letters();
+  void sort_envelopes();
 
   const Graph& graph_;
-  Outbox<Letter> letters_;
+  Outbox<Envelope> envelopes_;
   Outbox<char> bodies_;
-  Inbox<Letter> arrived_;
+  Inbox<Envelope> arrived_;
   Buffer<std::uint64_t> order_;  // recipient << 32 | place in arrived_
 
   std::conditional_t<kPlain, Buffer<Message>, std::vector<Message>> messages_;
@@ -90,28 +90,28 @@ void Mailbox<Message>::send(Vertex from, std::span<const VertexNumber> targets,
   if constexpr (!kPlain) {
     if (!targets.empty()) body = to_bytes(message);
   }
-  const std::span<Buffer<Letter>> letters = letters_.lists();
+  const std::span<Buffer<Envelope>> envelopes = envelopes_.lists();
   for (const VertexNumber to : targets) {
     if (raw(to) >= graph_.facts().vertices) throw failure("a message is addressed to no vertex");
     const int owner = graph_.placement().owner(to);
     if constexpr (kPlain) {
-      letters[owner].push_back({to, graph_.number(from), message});
+      envelopes[owner].push_back({to, graph_.number(from), message});
     } else {
-      letters[owner].push_back({to, graph_.number(from), {0, body.size()}});
+      envelopes[owner].push_back({to, graph_.number(from), {0, body.size()}});
       bodies_.to(owner).append(body);
     }
   }
 }
 
 template <class Message>
-void Mailbox<Message>::sort_letters() {
-  const Buffer<Letter>& letters = arrived_.records;
-  if (letters.size() > UINT32_MAX) {
-    throw failure("a rank got {} messages at once; the limit is {}", letters.size(), UINT32_MAX);
+void Mailbox<Message>::sort_envelopes() {
+  const Buffer<Envelope>& envelopes = arrived_.records;
+  if (envelopes.size() > UINT32_MAX) {
+    throw failure("a rank got {} messages at once; the limit is {}", envelopes.size(), UINT32_MAX);
   }
-  order_.resize(letters.size());
-  for (std::size_t i = 0; i < letters.size(); ++i) {
-    order_[i] = std::uint64_t{raw(graph_.local(letters[i].to))} << 32 | i;
+  order_.resize(envelopes.size());
+  for (std::size_t i = 0; i < envelopes.size(); ++i) {
+    order_[i] = std::uint64_t{raw(graph_.local(envelopes[i].to))} << 32 | i;
   }
   sort_keys(order_);
   for (std::size_t i = 0; i < order_.size(); ++i) {
@@ -123,24 +123,24 @@ void Mailbox<Message>::sort_letters() {
 template <class Message>
 std::uint64_t Mailbox<Message>::deliver() {
   forget_delivered();
-  exchange_into(graph_.comm(), letters_.parcels(), arrived_);
-  letters_.clear();
+  exchange_into(graph_.comm(), envelopes_.parcels(), arrived_);
+  envelopes_.clear();
   Inbox<char> bodies;
   if constexpr (!kPlain) {
     bodies = exchange_all(graph_.comm(), bodies_);
     std::uint64_t offset = 0;
-    for (Letter& letter : arrived_.records) {
-      letter.content.offset = std::exchange(offset, offset + letter.content.bytes);
+    for (Envelope& envelope : arrived_.records) {
+      envelope.content.offset = std::exchange(offset, offset + envelope.content.bytes);
     }
   }
-  sort_letters();
+  sort_envelopes();
 
   messages_.resize(order_.size());
-  const auto letter = [&](std::uint64_t key) -> const Letter& {
+  const auto envelope = [&](std::uint64_t key) -> const Envelope& {
     return arrived_.records[key & UINT32_MAX];
   };
   const auto earlier = [&](std::uint64_t a, std::uint64_t b) {
-    return std::pair(letter(a).from, a) < std::pair(letter(b).from, b);
+    return std::pair(envelope(a).from, a) < std::pair(envelope(b).from, b);
   };
   constexpr std::size_t kGrain = 512;
   parallel_ranges(recipients_.size(), kGrain, [&](std::size_t begin, std::size_t end) {
@@ -150,7 +150,7 @@ std::uint64_t Mailbox<Message>::deliver() {
       if (!std::is_sorted(first, last, earlier)) std::sort(first, last, earlier);
     }
     for (std::size_t i = bounds_[begin]; i < bounds_[end]; ++i) {
-      const auto& content = letter(order_[i]).content;
+      const auto& content = envelope(order_[i]).content;
       if constexpr (kPlain) {
         messages_[i] = content;
       } else {

@@ -17,7 +17,7 @@ class Mirrors {
   /// Collective. Starts with a copy in the slot of each ghost.
   Mirrors(const Graph& graph, const Ghosts& ghosts);
 
-  /// Notes one more copy of an owned vertex.
+  /// Notes a copy of an owned vertex on a rank that had none.
   void add(Vertex vertex, int rank, std::uint32_t slot);
 
   /// Collective. Every rank with a copy of one of these vertices gets
@@ -37,6 +37,14 @@ class Mirrors {
     };
     for (std::size_t i = 0, left = 1; left > 0;) {
       for (std::size_t bytes = 0; i < vertices.size() && bytes < kRoundBytes; ++i) {
+        if (on_all_ranks_) {
+          const Update update{value_of(i), raw(graph_.number(vertices[i]))};
+          for (int rank = 0; rank < comm.size(); ++rank) {
+            if (rank != comm.rank()) lists[rank].push_back(update);
+          }
+          bytes += (comm.size() - 1) * sizeof(Update);
+          continue;
+        }
         for (std::uint32_t at = first_[vertices[i]]; at != kEnd; at = copies_[at].next) {
           lists[copies_[at].rank].push_back({value_of(i), copies_[at].slot});
           bytes += sizeof(Update);
@@ -58,6 +66,7 @@ class Mirrors {
   };
 
   const Graph& graph_;
+  bool on_all_ranks_;  // every vertex has a copy on every rank, so no lists are kept
   VertexArray<std::uint32_t> first_;
   Buffer<Copy> copies_;
 };

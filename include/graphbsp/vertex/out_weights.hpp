@@ -5,13 +5,9 @@
 
 namespace graphbsp {
 
-/// The sum of a row's weights, in their order. Throws if it is too large or too small to divide a
-/// score by.
-Weight checked_total(const EdgeBlock& block, std::uint32_t row);
-
 class OutWeights {
  public:
-  /// The totals are summed once, and kept with the graph.
+  /// The totals are summed once, and kept with the graph. Each has passed `checked_total`.
   explicit OutWeights(const Graph& graph);
 
   static Footprint footprint(const GraphShare& share) {

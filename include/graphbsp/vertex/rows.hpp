@@ -24,17 +24,17 @@ void for_each_row_range(const Adjacency& edges, std::size_t grain, Visit&& visit
 }
 
 /// Whether rows can be looked up in any order at no cost.
-inline bool at_hand(const Adjacency& edges) {
+inline bool has_random_access(const Adjacency& edges) {
   return edges.residence() == Residence::kMemory && edges.blocks().size() == 1;
 }
 
 /// Calls `visit(block, begin, end)` for runs of [0, count), where the block holds the rows
-/// `row_at(begin)` to `row_at(end - 1)`. Unless the edges are at hand, rows must rise. Only the
+/// `row_at(begin)` to `row_at(end - 1)`. Without random access, rows must rise. Only the
 /// stretches of a file that hold such rows are read.
 template <class RowAt, class Visit>
 void for_each_stretch(const Adjacency& edges, std::size_t count, RowAt&& row_at, BlockSpace& space,
                       Visit&& visit) {
-  if (at_hand(edges)) return visit(edges.block(0, space), std::size_t{0}, count);
+  if (has_random_access(edges)) return visit(edges.block(0, space), std::size_t{0}, count);
   constexpr std::uint32_t kGapEdges = 2048;  // cheaper to read than to skip
   const std::uint32_t* const offsets = edges.arrays().offsets.data();
   for (std::size_t begin = 0, end = 0; begin < count; begin = end) {

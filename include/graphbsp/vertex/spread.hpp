@@ -2,11 +2,12 @@
 // collective.
 #pragma once
 
+#include "graphbsp/partition/in_edges.hpp"
 #include "graphbsp/vertex/buckets.hpp"
+#include "graphbsp/vertex/detail/pull.hpp"
+#include "graphbsp/vertex/detail/push.hpp"
 #include "graphbsp/vertex/engine.hpp"
 #include "graphbsp/vertex/frontier.hpp"
-#include "graphbsp/vertex/pull.hpp"
-#include "graphbsp/vertex/push.hpp"
 #include "graphbsp/vertex/rule.hpp"
 
 namespace graphbsp {
@@ -87,7 +88,10 @@ class Spread {
              size.edges > facts.vertices / kSearchVertexShare &&
              engine_.graph().out_edges().residence() == Residence::kMemory;
     } else {
-      return size.edges > facts.edges / 2 && engine_.has_in_edges(UsesWeights<Rule>);
+      // A pull is a little faster for most of the edges, but not if it must build or share
+      // anything.
+      return size.edges > facts.edges / 2 && engine_.comm().size() == 1 &&
+             has_in_edges(engine_.graph(), UsesWeights<Rule>);
     }
   }
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "graphbsp/core/file.hpp"
-#include "graphbsp/io/npy_header.hpp"
 #include "src/io/columns/column_files.hpp"
+#include "src/io/formats/npy_header.hpp"
 
 namespace graphbsp {
 namespace {

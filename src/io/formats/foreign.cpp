@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 
-#include "graphbsp/io/npy_header.hpp"
+#include "src/io/formats/npy_header.hpp"
 #include "src/io/text/values.hpp"
 
 namespace graphbsp {

@@ -1,4 +1,4 @@
-#include "graphbsp/io/npy_header.hpp"
+#include "src/io/formats/npy_header.hpp"
 
 #include <charconv>
 

@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "graphbsp/core/format.hpp"
-#include "graphbsp/io/prepared_graph.hpp"
 #include "src/io/prepared/layout.hpp"
+#include "src/io/prepared/prepared_graph.hpp"
 
 namespace graphbsp {
 namespace {
@@ -38,6 +38,7 @@ std::string describe_prepared(const std::filesystem::path& path) {
       facts.reverse != 0 ? ", reversed" : "", facts.weight_bytes > 0 ? "weighted" : "unweighted");
   for (std::size_t line = kSummary; line < header.notes.size(); ++line)
     text += header.notes[line] + "\n";
+  if (header.has_in_edges()) text += "in-edges: stored\n";
   for (const int ranks : {2, 8, 64, 1024}) {
     const Placement placement(header.shards, ranks);
     text += describe_balance(header.vertices_of(placement), header.edges_of(placement)) + "\n";

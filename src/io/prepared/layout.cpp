@@ -34,11 +34,17 @@ Buffer<T> read_section(const File& file, const Header& header, Section section) 
   const hdf5::Dataset& dataset = header.datasets[section];
   Buffer<T> values(dataset.bytes() / sizeof(T));
   file.read(dataset.offset, std::as_writable_bytes(values.span()));
-  if (section != kChecksums &&
-      checksum(std::as_bytes(values.span())) != header.checksums[section]) {
+  if (checksum(std::as_bytes(values.span())) != header.checksums[section]) {
     throw damaged(header.file, dataset.name);
   }
   return values;
+}
+
+void read_checksums(const File& file, Header& header, Section section) {
+  const hdf5::Dataset& dataset = header.datasets[section];
+  const std::span<std::byte> place = std::as_writable_bytes(stored_in(section, header.checksums));
+  if (dataset.bytes() != place.size()) throw damaged(header.file, dataset.name);
+  file.read(dataset.offset, place);
 }
 
 template <class T>
@@ -52,8 +58,9 @@ T read_single(const File& file, const Header& header, Section section) {
 void require_shapes(const Header& header) {
   const auto rows = [&](Section section) { return header.datasets[section].shape[0]; };
   const std::vector<hdf5::Dataset> expected =
-      datasets_for(header.facts, rows(kNotes), rows(kShardTable), rows(kStarts), rows(kNameText));
-  for (std::size_t section = 0; section < kSections; ++section) {
+      datasets_for(header.facts, rows(kNotes), rows(kShardTable), rows(kStarts), rows(kNameText),
+                   header.has_in_edges());
+  for (std::size_t section = 0; section < expected.size(); ++section) {
     const hdf5::Dataset& found = header.datasets[section];
     if (found.type != expected[section].type || found.shape != expected[section].shape) {
       throw damaged(header.file, found.name);
@@ -78,20 +85,28 @@ void read_shards(const File& file, Header& header) {
 
 std::vector<hdf5::Dataset> datasets_for(const Facts& facts, std::uint64_t note_bytes,
                                         std::uint64_t shard_rows, std::uint64_t starts,
-                                        std::uint64_t name_bytes) {
+                                        std::uint64_t name_bytes, bool with_in_edges) {
   using hdf5::Type;
-  return {{"facts", Type::kUint64, {sizeof(Facts) / kWord}},
-          {"notes", Type::kUint8, {note_bytes}},
-          {"shards", Type::kUint64, {shard_rows, sizeof(ShardRow) / kWord}},
-          {"start", Type::kInt64, {starts}},
-          {"vertex", Type::kInt64, {facts.vertices}},
-          {"degree", Type::kUint32, {facts.vertices}},
-          {"target", Type::kUint32, {facts.edges}},
-          {"weight",
-           facts.weight_bytes == sizeof(double) ? Type::kFloat64 : Type::kFloat32,
-           {facts.weight_bytes > 0 ? facts.edges : 0}},
-          {"name_text", Type::kUint8, {name_bytes}},
-          {"checksums", Type::kUint64, {sizeof(Checksums) / kWord}}};
+  const Type weight_type = facts.weight_bytes == sizeof(double) ? Type::kFloat64 : Type::kFloat32;
+  const std::uint64_t weights = facts.weight_bytes > 0 ? facts.edges : 0;
+  std::vector<hdf5::Dataset> datasets{
+      {"facts", Type::kUint64, {sizeof(Facts) / kWord}},
+      {"notes", Type::kUint8, {note_bytes}},
+      {"shards", Type::kUint64, {shard_rows, sizeof(ShardRow) / kWord}},
+      {"start", Type::kInt64, {starts}},
+      {"vertex", Type::kInt64, {facts.vertices}},
+      {"degree", Type::kUint32, {facts.vertices}},
+      {"target", Type::kUint32, {facts.edges}},
+      {"weight", weight_type, {weights}},
+      {"name_text", Type::kUint8, {name_bytes}},
+      {"checksums", Type::kUint64, {kChecksums}},
+      {"in_shards", Type::kUint64, {shard_rows}},
+      {"in_degree", Type::kUint32, {facts.vertices}},
+      {"in_source", Type::kUint32, {facts.edges}},
+      {"in_weight", weight_type, {weights}},
+      {"in_checksums", Type::kUint64, {kInChecksums - kInShards}}};
+  if (!with_in_edges) datasets.resize(kInShards);
+  return datasets;
 }
 
 Error damaged(const std::string& file, const std::string& dataset) {
@@ -106,14 +121,15 @@ Header read_header(const std::string& path) {
   const File file(path, File::Mode::kRead);
   Header header;
   header.file = path;
-  for (const hdf5::Dataset& wanted : datasets_for({}, 0, 0, 0, 0)) {
+  for (const hdf5::Dataset& wanted : datasets_for({}, 0, 0, 0, 0, reader.has("in_checksums"))) {
     const hdf5::Dataset& found = header.datasets.emplace_back(reader.describe(wanted.name));
     if (found.bytes() > file.size()) throw damaged(path, found.name);
     if (found.bytes() > 0 && found.offset == 0) {
       throw bad_input("{} was repacked: undo that with `h5repack -l CONTI -f NONE`", path);
     }
   }
-  header.checksums = read_single<Checksums>(file, header, kChecksums);
+  read_checksums(file, header, kChecksums);
+  if (header.has_in_edges()) read_checksums(file, header, kInChecksums);
   header.facts = read_single<Facts>(file, header, kFacts);
   require_shapes(header);
   const NameList notes(read_section<char>(file, header, kNotes));
@@ -125,6 +141,16 @@ Header read_header(const std::string& path) {
   return header;
 }
 
+std::vector<std::uint64_t> read_first_in_edges(const File& file, const Header& header,
+                                               const ShardTable& shards) {
+  const Buffer<std::uint64_t> counts = read_section<std::uint64_t>(file, header, kInShards);
+  std::vector<std::uint64_t> first(kShards + 1);
+  for (std::size_t shard = 0, row = 0; shard < kShards; ++shard) {
+    first[shard + 1] = first[shard] + (shards.vertices[shard] > 0 ? counts[row++] : 0);
+  }
+  return first;
+}
+
 GraphFacts Header::graph_facts() const {
   return {facts.vertices,
           facts.edges,
@@ -132,7 +158,8 @@ GraphFacts Header::graph_facts() const {
           facts.dead_ends,
           facts.undirected != 0,
           static_cast<WeightWidth>(facts.weight_bytes),
-          static_cast<std::uint32_t>(facts.far_per_mille)};
+          static_cast<std::uint32_t>(facts.far_per_mille),
+          has_in_edges()};
 }
 
 std::vector<std::uint64_t> Header::vertices_of(const Placement& placement) const {

@@ -1,5 +1,5 @@
 // The prepared graph's file, version 1; docs/input.md describes it. Users keep these files, so
-// nothing here may change without a new version.
+// nothing here may change without a new version. Datasets may be added, if a reader can do without.
 #pragma once
 
 #include <array>
@@ -18,7 +18,8 @@ namespace graphbsp::prepared {
 
 inline constexpr std::int64_t kVersion = 1;
 
-/// The datasets. The last holds a checksum for each of the others.
+/// The datasets. Those after kChecksums have the in-edges, and a file has all of them or none. Each
+/// of the two groups ends in a checksum for each of its other datasets.
 enum Section {
   kFacts,
   kNotes,
@@ -29,10 +30,29 @@ enum Section {
   kTarget,
   kWeight,
   kNameText,
-  kChecksums
+  kChecksums,
+  kInShards,
+  kInDegree,
+  kInSource,
+  kInWeight,
+  kInChecksums
 };
-inline constexpr std::size_t kSections = kChecksums + 1;
-using Checksums = std::array<std::uint64_t, kChecksums>;
+using Checksums = std::array<std::uint64_t, kInChecksums>;  // by section
+
+/// The part of all checksums that kChecksums or kInChecksums holds.
+inline std::span<std::uint64_t> stored_in(Section section, Checksums& all) {
+  return section == kChecksums ? std::span(all).first(kChecksums)
+                               : std::span(all).subspan(kInShards);
+}
+
+/// The datasets of the out-edges, or of the in-edges.
+struct EdgeSections {
+  Section degree;
+  Section neighbor;
+  Section weight;
+};
+inline constexpr EdgeSections kOutSections{kDegree, kTarget, kWeight};
+inline constexpr EdgeSections kInSections{kInDegree, kInSource, kInWeight};
 
 struct Facts {
   std::uint64_t vertices;
@@ -70,7 +90,7 @@ struct ShardRow {
 /// With the number of rows that each has.
 std::vector<hdf5::Dataset> datasets_for(const Facts& facts, std::uint64_t note_bytes,
                                         std::uint64_t shard_rows, std::uint64_t starts,
-                                        std::uint64_t name_bytes);
+                                        std::uint64_t name_bytes, bool with_in_edges);
 
 /// Everything but the long arrays.
 struct Header {
@@ -83,6 +103,7 @@ struct Header {
   ShardTable shards;
   std::vector<std::uint64_t> first_edge;  // by shard, and the total last
 
+  bool has_in_edges() const { return datasets.size() > kInChecksums; }
   GraphFacts graph_facts() const;
   /// By rank.
   std::vector<std::uint64_t> vertices_of(const Placement& placement) const;
@@ -91,6 +112,9 @@ struct Header {
 
 /// Checks all that it reads.
 Header read_header(const std::string& path);
+/// By shard, and the total last: where its in-edges begin.
+std::vector<std::uint64_t> read_first_in_edges(const File& file, const Header& header,
+                                               const ShardTable& shards);
 /// Reads the whole file, on one process, and checks all of it.
 void verify(const std::string& path);
 Error damaged(const std::string& file, const std::string& dataset);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "graphbsp/core/clock.hpp"
 #include "graphbsp/core/error.hpp"
 #include "graphbsp/core/parallel.hpp"
 #include "src/io/repeats.hpp"
@@ -16,13 +17,13 @@ using namespace prepared;
 /// Reads one rank's part of the long arrays.
 class Reader {
  public:
-  Reader(Communicator& comm, const Header& header, const Placement& placement)
+  Reader(Communicator& comm, const Header& header, std::shared_ptr<const File> file,
+         const Placement& placement)
       : comm_(comm),
         header_(header),
-        file_(std::make_shared<File>(header.file, File::Mode::kRead)),
-        vertex_bounds_(vertex_bounds(placement, comm.rank())),
-        edge_bounds_(header.first_edge.begin() + placement.runs().begin(comm.rank()),
-                     header.first_edge.begin() + placement.runs().end(comm.rank()) + 1) {}
+        file_(std::move(file)),
+        shards_(placement.runs()),
+        vertex_bounds_(vertex_bounds(placement, comm.rank())) {}
 
   IdArray ids() const {
     const bool wide = header_.facts.wide_ids != 0;
@@ -42,21 +43,26 @@ class Reader {
     return ids;
   }
 
-  Buffer<std::uint32_t> offsets() const {
-    Buffer<std::uint32_t> offsets(vertex_count() + 1);
-    offsets[0] = 0;
-    read_all(kDegree, vertex_bounds_, offsets.data() + 1);
-    std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
-    return offsets;
+  void degrees(Section section, std::uint32_t* by_slot) const {
+    read_all(section, vertex_bounds_, by_slot);
   }
 
-  template <class T>
-  StoredArray<T> by_edge(Section section, Residence residence) const {
-    const std::uint64_t count = edge_bounds_.back() - edge_bounds_.front();
-    Buffer<T> values(residence == Residence::kMemory ? count : 0);
-    read_all(section, edge_bounds_, values.data());
-    if (residence == Residence::kMemory) return StoredArray<T>(std::move(values));
-    return {file_, header_.datasets[section].offset + edge_bounds_[0] * sizeof(T), count};
+  /// `first_edge` is by shard, with the total last.
+  Adjacency edges(const EdgeSections& sections, std::span<const std::uint64_t> first_edge,
+                  WeightWidth weights, bool merge_repeats, Residence residence) const {
+    const auto bounds = first_edge.subspan(shards_.begin(comm_.rank()), vertex_bounds_.size());
+    Adjacency::Arrays arrays;
+    arrays.offsets.resize(vertex_count() + 1);
+    degrees(sections.degree, arrays.offsets.data() + 1);
+    std::partial_sum(arrays.offsets.begin(), arrays.offsets.end(), arrays.offsets.begin());
+    arrays.neighbors = by_edge<std::uint32_t>(sections.neighbor, bounds,
+                                              merge_repeats ? Residence::kDisk : residence);
+    if (weights == WeightWidth::kNarrow)
+      arrays.narrow_weights = by_edge<float>(sections.weight, bounds, residence);
+    if (weights == WeightWidth::kWide)
+      arrays.wide_weights = by_edge<double>(sections.weight, bounds, residence);
+    Adjacency rows(std::move(arrays));
+    return merge_repeats ? copy_targets(rows, /*keep_repeats=*/false, residence) : std::move(rows);
   }
 
   std::shared_ptr<const Names> names() const {
@@ -74,6 +80,16 @@ class Reader {
 
  private:
   std::size_t vertex_count() const { return vertex_bounds_.back() - vertex_bounds_.front(); }
+
+  template <class T>
+  StoredArray<T> by_edge(Section section, std::span<const std::uint64_t> bounds,
+                         Residence residence) const {
+    const std::uint64_t count = bounds.back() - bounds.front();
+    Buffer<T> values(residence == Residence::kMemory ? count : 0);
+    read_all(section, bounds, values.data());
+    if (residence == Residence::kMemory) return StoredArray<T>(std::move(values));
+    return {file_, header_.datasets[section].offset + bounds[0] * sizeof(T), count};
+  }
 
   void verify(Section section, std::uint64_t my_part) const {
     if (comm_.sum(my_part) != header_.checksums[section]) {
@@ -119,29 +135,61 @@ class Reader {
   Communicator& comm_;
   const Header& header_;
   std::shared_ptr<const File> file_;
+  const RangeIndex& shards_;  // by rank
   std::vector<std::uint64_t> vertex_bounds_;
-  std::vector<std::uint64_t> edge_bounds_;
+};
+
+class InEdgesInFile : public StoredInEdges {
+ public:
+  InEdgesInFile(Header header, std::shared_ptr<const File> file, bool merge_repeats)
+      : header_(std::move(header)), file_(std::move(file)), merge_repeats_(merge_repeats) {
+    // The graph has what is needed of these.
+    header_.shards = ShardTable();
+    header_.first_edge = std::vector<std::uint64_t>();
+  }
+
+  Adjacency read(const Graph& graph, bool with_weights, Residence residence) const override {
+    const PhaseScope phase(Phase::kLoad);
+    return Reader(graph.comm(), header_, file_, graph.placement())
+        .edges(kInSections, read_first_in_edges(*file_, header_, graph.placement().shards()),
+               with_weights ? graph.facts().weights : WeightWidth::kNone, merge_repeats_,
+               residence);
+  }
+
+  std::optional<Buffer<std::uint32_t>> degrees(const Graph& graph) const override {
+    if (merge_repeats_) return std::nullopt;
+    const PhaseScope phase(Phase::kLoad);
+    Buffer<std::uint32_t> degrees(graph.local_count());
+    Reader(graph.comm(), header_, file_, graph.placement()).degrees(kInDegree, degrees.data());
+    return degrees;
+  }
+
+ private:
+  Header header_;
+  std::shared_ptr<const File> file_;  // stays open, in case its name goes to another file
+  bool merge_repeats_;
 };
 
 }  // namespace
 
 Graph PreparedGraph::open(Communicator& comm, Residence residence) const {
   Placement placement(header_.shards, comm.size());
-  const Reader reader(comm, header_, placement);
-
-  Adjacency::Arrays arrays;
-  arrays.offsets = reader.offsets();
-  arrays.neighbors =
-      reader.by_edge<std::uint32_t>(kTarget, merge_repeats_ ? Residence::kDisk : residence);
-  if (facts_.weights == WeightWidth::kNarrow)
-    arrays.narrow_weights = reader.by_edge<float>(kWeight, residence);
-  if (facts_.weights == WeightWidth::kWide)
-    arrays.wide_weights = reader.by_edge<double>(kWeight, residence);
-  Adjacency edges(std::move(arrays));
-  if (merge_repeats_) edges = copy_targets(edges, /*keep_repeats=*/false, residence);
+  const auto file = std::make_shared<const File>(header_.file, File::Mode::kRead);
+  const Reader reader(comm, header_, file, placement);
+  Adjacency edges =
+      reader.edges(kOutSections, header_.first_edge, facts_.weights, merge_repeats_, residence);
   IdArray ids = reader.ids();
   std::shared_ptr<const Names> names = reader.names();
-  return {comm, facts_, std::move(placement), std::move(ids), std::move(edges), std::move(names)};
+  std::shared_ptr<const StoredInEdges> in_edges;
+  if (facts_.in_edges_stored)
+    in_edges = std::make_shared<InEdgesInFile>(header_, file, merge_repeats_);
+  return {comm,
+          facts_,
+          std::move(placement),
+          std::move(ids),
+          std::move(edges),
+          std::move(names),
+          std::move(in_edges)};
 }
 
 }  // namespace graphbsp

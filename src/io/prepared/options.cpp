@@ -17,6 +17,7 @@ bool PreparedGraph::is_named_by(const GraphOptions& options) {
 PreparedGraph::PreparedGraph(const GraphOptions& options)
     : options_(options), header_(read_header(options.files[0])), facts_(header_.graph_facts()) {
   refuse_contradictions();
+  if (options.repeats) facts_.in_edges_stored = false;  // the job merges the out-edges itself
   options_.keep_duplicates |= header_.facts.keep_duplicates != 0;
   if (options.weights != WeightUse::kIgnored) return;
   facts_.weights = WeightWidth::kNone;
@@ -100,6 +101,9 @@ InputReport PreparedGraph::report() const {
                                                                        : "stored, not used"),
                     describe_repeats(facts_, options_.keep_duplicates)};
   if (notes.back().find("--repeats") != std::string::npos) report.summary.back() = notes.back();
+  for (const std::string& note : notes) {
+    if (note.starts_with("columns: ")) report.summary.insert(report.summary.begin() + 1, note);
+  }
   return report;
 }
 

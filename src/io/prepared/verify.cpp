@@ -51,6 +51,12 @@ void verify(const std::string& path) {
     require(section, checksum_of_array(file, header.datasets[section], header.first_edge));
   }
   require(kNameText, checksum_of_names(file, header.datasets[kNameText]));
+  if (!header.has_in_edges()) return;
+  require(kInDegree, checksum_of_array(file, header.datasets[kInDegree], first_vertex));
+  const std::vector<std::uint64_t> first_edge = read_first_in_edges(file, header, header.shards);
+  for (const Section section : {kInSource, kInWeight}) {
+    require(section, checksum_of_array(file, header.datasets[section], first_edge));
+  }
 }
 
 }  // namespace graphbsp::prepared

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "graphbsp/comm/exchange.hpp"
-#include "graphbsp/io/prepared_graph.hpp"
 #include "src/comm/shared_file.hpp"
 #include "src/io/prepared/layout.hpp"
+#include "src/io/prepared/prepared_graph.hpp"
 #include "src/io/result/result_sink.hpp"
 
 namespace graphbsp {
@@ -70,21 +70,22 @@ NameList notes_of(const InputReport& input) {
 
 class Writer {
  public:
-  Writer(const Graph& graph, const InputReport& input, const std::filesystem::path& path)
+  Writer(const Graph& graph, const InputReport& input, const std::filesystem::path& path,
+         const Adjacency* in_edges)
       : graph_(graph),
         comm_(graph.comm()),
         vertex_bounds_(vertex_bounds(graph.placement(), comm_.rank())) {
     const Facts facts = facts_of(graph, input);
     const NameList notes = notes_of(input);
-    const Buffer<ShardRow> shards = gather<ShardRow>(comm_, measure_shards()).records;
+    const std::vector<std::uint64_t> out_bounds = edge_bounds(graph.out_edges());
+    const Buffer<ShardRow> shards = gather<ShardRow>(comm_, shard_rows(out_bounds)).records;
     const std::span<const char> name_text =
         graph.names() != nullptr ? graph.names()->run().text() : std::span<const char>();
     std::vector<hdf5::Dataset> datasets =
         datasets_for(facts, notes.text().size(), shards.size(), input.sources.size(),
-                     comm_.sum(name_text.size()));
+                     comm_.sum(name_text.size()), in_edges != nullptr);
     lay_out_together(comm_, path, datasets);
-    for (std::size_t section = 0; section < kSections; ++section)
-      offsets_[section] = datasets[section].offset;
+    for (const hdf5::Dataset& dataset : datasets) offsets_.push_back(dataset.offset);
 
     file_.emplace(comm_, path, path.string());
     if (comm_.is_root()) {
@@ -94,17 +95,17 @@ class Writer {
       write_whole(kStarts, std::as_bytes(std::span(input.sources)));
     }
     write_by_vertex(kVertex, [&](Vertex vertex) { return graph.id(vertex); });
-    write_by_vertex(kDegree, [&](Vertex vertex) { return graph.out_degree(vertex); });
-    const Adjacency::Arrays& arrays = graph.out_edges().arrays();
-    write_by_edge(kTarget, arrays.neighbors);
-    write_by_edge(kWeight, arrays.narrow_weights);
-    write_by_edge(kWeight, arrays.wide_weights);
+    write_edges(kOutSections, graph.out_edges(), out_bounds);
     file_->write(offsets_[kNameText] + sum_before(comm_, name_text.size()),
                  std::as_bytes(name_text));
     if (graph.names() != nullptr) checksums_[kNameText] = checksum(*graph.names());
+    if (in_edges != nullptr) write_in_edges(*in_edges);
 
     comm_.sum_each(checksums_);
-    if (comm_.is_root()) file_->write(offsets_[kChecksums], std::as_bytes(std::span(checksums_)));
+    for (const Section section : {kChecksums, kInChecksums}) {
+      if (!comm_.is_root() || section >= offsets_.size()) break;
+      file_->write(offsets_[section], std::as_bytes(stored_in(section, checksums_)));
+    }
     file_->sync();
     if (comm_.is_root()) {
       hdf5::add_attributes(path, {{"job", std::string("partition")}, {"format_version", kVersion}});
@@ -113,21 +114,46 @@ class Writer {
   }
 
  private:
-  /// This rank's rows of the shard table. Also sets the bounds of their edges.
-  Buffer<ShardRow> measure_shards() {
-    const Placement& placement = graph_.placement();
-    edge_bounds_ = {sum_before(comm_, graph_.out_edges().edge_count())};
-    Buffer<ShardRow> rows;
+  /// Where this rank's shards begin among all ranks' edges, and where the last ends.
+  std::vector<std::uint64_t> edge_bounds(const Adjacency& edges) {
+    std::vector<std::uint64_t> bounds{sum_before(comm_, edges.edge_count())};
     for (std::size_t i = 0; i + 1 < vertex_bounds_.size(); ++i) {
-      const std::uint64_t shard = placement.runs().begin(comm_.rank()) + i;
-      ShardRow row{shard, placement.shards().vertices[shard], 0, placement.shards().load[shard]};
+      bounds.push_back(bounds.back());
       for (std::uint64_t number = vertex_bounds_[i]; number < vertex_bounds_[i + 1]; ++number) {
-        row.edges += graph_.out_edges().degree(number - vertex_bounds_[0]);
+        bounds.back() += edges.degree(number - vertex_bounds_[0]);
       }
-      edge_bounds_.push_back(edge_bounds_.back() + row.edges);
-      if (row.vertices > 0) rows.push_back(row);
+    }
+    return bounds;
+  }
+
+  /// This rank's rows of the shard table.
+  Buffer<ShardRow> shard_rows(std::span<const std::uint64_t> bounds) const {
+    const ShardTable& shards = graph_.placement().shards();
+    Buffer<ShardRow> rows;
+    for (std::size_t i = 0; i + 1 < bounds.size(); ++i) {
+      const std::uint64_t shard = graph_.placement().runs().begin(comm_.rank()) + i;
+      if (shards.vertices[shard] == 0) continue;
+      rows.push_back(
+          {shard, shards.vertices[shard], bounds[i + 1] - bounds[i], shards.load[shard]});
     }
     return rows;
+  }
+
+  void write_edges(const EdgeSections& sections, const Adjacency& edges,
+                   std::span<const std::uint64_t> bounds) {
+    write_by_vertex(sections.degree, [&](Vertex vertex) { return edges.degree(raw(vertex)); });
+    write_by_edge(sections.neighbor, edges.arrays().neighbors, bounds);
+    write_by_edge(sections.weight, edges.arrays().narrow_weights, bounds);
+    write_by_edge(sections.weight, edges.arrays().wide_weights, bounds);
+  }
+
+  void write_in_edges(const Adjacency& edges) {
+    const std::vector<std::uint64_t> bounds = edge_bounds(edges);
+    Buffer<std::uint64_t> counts;
+    for (const ShardRow& row : shard_rows(bounds)) counts.push_back(row.edges);
+    counts = gather<std::uint64_t>(comm_, counts).records;
+    if (comm_.is_root()) write_whole(kInShards, std::as_bytes(counts.span()));
+    write_edges(kInSections, edges, bounds);
   }
 
   void write_whole(Section section, std::span<const std::byte> bytes) {
@@ -150,31 +176,31 @@ class Writer {
   }
 
   template <class T>
-  void write_by_edge(Section section, const StoredArray<T>& array) {
+  void write_by_edge(Section section, const StoredArray<T>& array,
+                     std::span<const std::uint64_t> bounds) {
     if (array.empty()) return;
     PerThread<Buffer<T>> spares;
-    checksums_[section] = checksum_windows(edge_bounds_, [&](std::uint64_t first, std::size_t count,
-                                                             Buffer<std::byte>&) {
-      const auto bytes = std::as_bytes(array.view(first - edge_bounds_[0], count, spares.mine()));
-      file_->write(offsets_[section] + first * sizeof(T), bytes);
-      return bytes;
-    });
+    checksums_[section] =
+        checksum_windows(bounds, [&](std::uint64_t first, std::size_t count, Buffer<std::byte>&) {
+          const auto bytes = std::as_bytes(array.view(first - bounds[0], count, spares.mine()));
+          file_->write(offsets_[section] + first * sizeof(T), bytes);
+          return bytes;
+        });
   }
 
   const Graph& graph_;
   Communicator& comm_;
   std::vector<std::uint64_t> vertex_bounds_;
-  std::vector<std::uint64_t> edge_bounds_;
-  std::array<std::uint64_t, kSections> offsets_{};
+  std::vector<std::uint64_t> offsets_;  // by section
   Checksums checksums_{};
   std::optional<SharedFile> file_;
 };
 
 }  // namespace
 
-void write_prepared(const Graph& graph, const InputReport& input,
-                    const std::filesystem::path& path) {
-  const Writer writer(graph, input, path);
+void write_prepared(const Graph& graph, const InputReport& input, const std::filesystem::path& path,
+                    const Adjacency* in_edges) {
+  const Writer writer(graph, input, path, in_edges);
 }
 
 }  // namespace graphbsp

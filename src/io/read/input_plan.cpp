@@ -6,11 +6,11 @@
 #include <filesystem>
 
 #include "graphbsp/comm/exchange.hpp"
-#include "graphbsp/io/npy_header.hpp"
 #include "src/io/bytes/decode.hpp"
 #include "src/io/bytes/decompress.hpp"
 #include "src/io/columns/column_files.hpp"
 #include "src/io/formats/foreign.hpp"
+#include "src/io/formats/npy_header.hpp"
 #include "src/io/read/list_files.hpp"
 #include "src/io/text/headings.hpp"
 

@@ -4,8 +4,8 @@
 
 #include "graphbsp/comm/exchange.hpp"
 #include "graphbsp/core/clock.hpp"
-#include "graphbsp/partition/adjacency_builder.hpp"
-#include "src/vertex/edge_tasks.hpp"
+#include "graphbsp/partition/detail/adjacency_builder.hpp"
+#include "partition/edge_tasks.hpp"
 
 namespace graphbsp::ppr {
 

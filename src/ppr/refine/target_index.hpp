@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "graphbsp/partition/sparse_bitset.hpp"
+#include "graphbsp/partition/detail/sparse_bitset.hpp"
 #include "graphbsp/vertex/engine.hpp"
 
 namespace graphbsp::ppr {

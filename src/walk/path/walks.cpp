@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "graphbsp/core/error.hpp"
-#include "graphbsp/vertex/engine.hpp"
+#include "graphbsp/partition/in_edges.hpp"
 #include "src/run/row_task.hpp"
 #include "src/walk/latency.hpp"
 #include "src/walk/path/stepper.hpp"
@@ -162,8 +162,7 @@ Footprint walk_footprint(const GraphShare& share, const WalkOptions& options, bo
       .fixed_bytes = options.sources.bytes(share),
       .temporary_bytes = share.wide_ids ? share.vertices * 2 * sizeof(VertexId) : 0};
   Footprint total = sources + EdgeSampler::footprint(share);
-  if (goes_in || bias.near != bias.far)
-    total = total + VertexEngine::reversed_footprint(share, goes_in);
+  if (goes_in || bias.near != bias.far) total = total + in_edges_footprint(share, goes_in);
   if (goes_in && !share.graph.undirected) {
     total = total + EdgeSampler::footprint(reversed(share)) + path::Stops::footprint(share);
   }
@@ -198,7 +197,7 @@ void write_walks(Run& run, const WalkOptions& options, const WalkRules& rules) {
   const EdgeSampler* in = goes_in || rules.bias.near != rules.bias.far ? &out : nullptr;
   std::optional<EdgeSampler> in_sampler;
   if (in != nullptr && !graph.facts().undirected) {
-    in = &in_sampler.emplace(VertexEngine(graph).reversed_edges(goes_in));
+    in = &in_sampler.emplace(in_edges(graph, goes_in));
   }
   path::Window window(run, rules, options.length);
   const std::uint64_t teams = run.comm().all_teams().teams().size();

@@ -14,7 +14,7 @@
 
 #include "graphbsp/comm/exchange.hpp"
 #include "graphbsp/core/prefetch.hpp"
-#include "graphbsp/vertex/best_grades.hpp"
+#include "graphbsp/vertex/detail/best_grades.hpp"
 #include "graphbsp/vertex/frontier.hpp"
 #include "graphbsp/vertex/rows.hpp"
 #include "graphbsp/vertex/rule.hpp"
@@ -102,7 +102,7 @@ class Push {
   template <class Set>
   void load(Set& set, bool in_slices) {
     if (waiting_.empty()) {
-      set.take(taken_, at_hand(graph_.out_edges()) ? Order::kAny : Order::kRising);
+      set.take(taken_, has_random_access(graph_.out_edges()) ? Order::kAny : Order::kRising);
       waiting_ = taken_;
     }
     senders_ = waiting_.first(std::min(waiting_.size(), in_slices ? kSliceSenders : SIZE_MAX));
@@ -119,8 +119,9 @@ class Push {
       edges += degrees;
     });
     threaded_ = workers_.size() > 1 && edges >= kParallelEdges;
-    task_senders_ = std::clamp<std::size_t>(senders_.size() * kTaskEdges / (edges + 1), 1,
-                                            at_hand(graph_.out_edges()) ? kTaskSenders : SIZE_MAX);
+    task_senders_ =
+        std::clamp<std::size_t>(senders_.size() * kTaskEdges / (edges + 1), 1,
+                                has_random_access(graph_.out_edges()) ? kTaskSenders : SIZE_MAX);
   }
 
   template <class Set>

@@ -28,9 +28,8 @@ class Pull {
     if (!kByTiles)
       return VertexEngine::neighbors_footprint(share, Direction::kIn, UsesWeights<Rule>) + sent;
     const std::uint64_t bands =
-        std::min<std::uint64_t>(share.vertices, thread_count() << Tiles::kColumnBits);
-    return VertexEngine::tiles_footprint(share, UsesWeights<Rule>) + sent +
-           Footprint{bands * sizeof(Message)};
+        std::min(share.vertices, std::uint64_t{1} * thread_count() << Bands::kMaxBits);
+    return Tiles::footprint(share, UsesWeights<Rule>) + sent + Footprint{bands * sizeof(Message)};
   }
   static Footprint footprint_from_frontier(const GraphShare& share) {
     // A byte a slot covers the bits of the active ones.
@@ -43,7 +42,7 @@ class Pull {
     if constexpr (kByTiles) {
       const Tiles& tiles = engine_.tiles(UsesWeights<Rule>);
       share(tiles.ghosts);
-      parallel_for(tiles.bands, [&](std::size_t band) { pull_band(tiles, band); });
+      parallel_for(tiles.band_count, [&](std::size_t band) { pull_band(tiles, band); });
     } else {
       const Neighbors in = engine_.neighbors(Direction::kIn, UsesWeights<Rule>);
       share(in.ghosts);
@@ -82,6 +81,8 @@ class Pull {
   static constexpr std::uint32_t kEdgesAPass = 4;
   static constexpr std::uint32_t kEdgesAhead = 48;
   static constexpr std::size_t kTileEdgesAhead = 256;
+  /// From this many edges a tile, the CPU sees its sources as a stream, and fetches them itself.
+  static constexpr std::size_t kDenseTileEdges = 8192;
   /// Values that fit a core's own cache need no prefetching.
   static constexpr std::size_t kCachedBytes = kMiB;
 
@@ -95,31 +96,58 @@ class Pull {
   }
 
   void pull_band(const Tiles& tiles, std::uint32_t band) {
-    const std::uint32_t first = band << tiles.band_bits;
-    const std::uint32_t count =
-        std::min(engine_.graph().local_count() - first, 1U << tiles.band_bits);
     Workspace& space = spaces_.mine();
-    space.combined.assign(count, Combine::identity());
+    space.combined.assign(tiles.bands.size(), Combine::identity());
     Message* const combined = space.combined.data();
     const auto row_at = [&](std::uint32_t column) { return band * tiles.columns + column; };
     const auto pull_stretch = [&](const EdgeBlock& block, std::size_t begin, std::size_t end) {
       with_weights<UsesWeights<Rule>>(block, [&](auto weight_of) {
-        pull_tiles(block, row_at(0), begin, end, combined, weight_of);
+        if (block.begin(row_at(end)) - block.begin(row_at(begin)) >=
+            (end - begin) * kDenseTileEdges) {
+          pull_dense_tiles(block, row_at(0), begin, end, combined, weight_of);
+        } else {
+          pull_sparse_tiles(block, row_at(0), begin, end, combined, weight_of);
+        }
       });
     };
     for_each_stretch(tiles.rows, tiles.columns, row_at, space.edges, pull_stretch);
-    for (std::uint32_t i = 0; i < count; ++i) deliver(Vertex{first + i}, combined[i]);
+    const Graph& graph = engine_.graph();
+    const std::uint64_t origin = std::uint64_t{tiles.first_band + band} << tiles.bands.bits;
+    const std::uint64_t first = graph.first_number();
+    const std::uint64_t end = std::min(origin + tiles.bands.size(), first + graph.local_count());
+    for (std::uint64_t number = std::max(origin, first); number < end; ++number) {
+      deliver(static_cast<Vertex>(number - first), combined[number - origin]);
+    }
+  }
+
+  void pull_entry(std::uint32_t entry, const Message* sources, Message* combined,
+                  Weight weight) const {
+    Message& target = combined[Tiles::place_in_band(entry)];
+    target = Combine::combine(target, along(rule_, sources[Tiles::place_in_column(entry)], weight));
+  }
+
+  void pull_dense_tiles(const EdgeBlock& block, std::uint32_t band_row, std::size_t column,
+                        std::size_t end_column, Message* combined, auto weight_of) const {
+    const std::uint32_t* const entries = block.neighbors;
+    for (; column < end_column; ++column) {
+      const Message* const sources = sent_.data() + (column << Tiles::kColumnBits);
+      const std::size_t end = block.end(band_row + column);
+#pragma GCC unroll 4
+      for (std::size_t edge = block.begin(band_row + column); edge < end; ++edge) {
+        pull_entry(entries[edge], sources, combined, weight_of(edge));
+      }
+    }
   }
 
   /// A second cursor runs ahead and fetches sources with the hint that they will not be used again,
   /// so that they do not push the band's sums out of the cache.
-  void pull_tiles(const EdgeBlock& block, std::uint32_t band_row, std::size_t column,
-                  std::size_t end_column, Message* combined, auto weight_of) const {
+  void pull_sparse_tiles(const EdgeBlock& block, std::uint32_t band_row, std::size_t column,
+                         std::size_t end_column, Message* combined, auto weight_of) const {
     const auto end_of = [&](std::size_t at) -> std::size_t { return block.end(band_row + at); };
     const auto sources_of = [&](std::size_t at) {
       return sent_.data() + (at << Tiles::kColumnBits);
     };
-    const std::uint32_t* const ends = block.neighbors;
+    const std::uint32_t* const entries = block.neighbors;
     const std::size_t last = end_of(end_column - 1);
     std::size_t column_ahead = column;
     for (std::size_t edge = block.begin(band_row + column); edge < last;) {
@@ -132,9 +160,8 @@ class Pull {
       const std::size_t stop = std::min(end_of(column), end_of(column_ahead) - lead);
 #pragma GCC unroll 4
       for (; edge < stop; ++edge) {
-        prefetch<Access::kReadOnce>(sources_ahead + (ends[edge + lead] >> 16));
-        Message& target = combined[ends[edge] & 0xFFFF];
-        target = Combine::combine(target, along(rule_, sources[ends[edge] >> 16], weight_of(edge)));
+        prefetch<Access::kReadOnce>(sources_ahead + Tiles::place_in_column(entries[edge + lead]));
+        pull_entry(entries[edge], sources, combined, weight_of(edge));
       }
     }
   }

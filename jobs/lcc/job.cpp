@@ -7,7 +7,7 @@
 #include <bit>
 
 #include "graphbsp/vertex/program.hpp"
-#include "graphbsp/vertex/ranked_neighbors.hpp"
+#include "jobs/lcc/ranked_neighbors.hpp"
 
 namespace graphbsp {
 namespace {
@@ -174,8 +174,7 @@ class Lcc : public Job {
     const Footprint counts = VertexArray<std::uint64_t>::footprint(share);
     // The lists are freed before the result is written.
     const Footprint lists{.temporary_bytes = RankedNeighbors::bytes(share)};
-    const LayoutBytes layout = neighbor_bytes(share, Direction::kBoth);
-    return Footprint{.edge_bytes = layout.edges, .sort_bytes = layout.sorting} + counts +
+    return VertexEngine::neighbors_footprint(share, Direction::kBoth) + counts +
            (share.graph.undirected ? Footprint{} : counts) + VertexArray<bool>::footprint(share) +
            VertexArray<double>::footprint(share) + lists + result_footprint(share, 2);
   }

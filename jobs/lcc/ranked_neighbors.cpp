@@ -1,8 +1,7 @@
-#include "graphbsp/vertex/ranked_neighbors.hpp"
+#include "jobs/lcc/ranked_neighbors.hpp"
 
 #include <algorithm>
 
-#include "graphbsp/vertex/footprint.hpp"
 #include "graphbsp/vertex/rows.hpp"
 
 namespace graphbsp {
@@ -33,7 +32,7 @@ Buffer<Link>& slab_with_room(std::vector<Buffer<Link>>& slabs, std::size_t count
 std::uint64_t RankedNeighbors::bytes(const GraphShare& share) {
   const std::uint64_t links = share.graph.undirected ? share.edges / 2 : share.edges;
   return (share.vertices + links) * sizeof(Link) + share.vertices * (8 + sizeof(RankedList)) +
-         slot_bytes(share, 1);
+         Ghosts::values_footprint(share, Direction::kBoth, sizeof(std::uint8_t)).fixed_bytes;
 }
 
 RankedNeighbors::RankedNeighbors(const Graph& graph)

@@ -7,7 +7,7 @@
 
 #include "graphbsp/core/parallel.hpp"
 #include "graphbsp/graph/graph.hpp"
-#include "graphbsp/partition/route_arcs.hpp"
+#include "graphbsp/partition/detail/route_arcs.hpp"
 
 namespace graphbsp {
 

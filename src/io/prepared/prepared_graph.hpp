@@ -9,9 +9,10 @@
 
 namespace graphbsp {
 
-/// Collective. `input` says how the graph was read.
-void write_prepared(const Graph& graph, const InputReport& input,
-                    const std::filesystem::path& path);
+/// Collective. `input` says how the graph was read. `in_edges`, with weights if the graph has any,
+/// are stored too.
+void write_prepared(const Graph& graph, const InputReport& input, const std::filesystem::path& path,
+                    const Adjacency* in_edges = nullptr);
 
 /// Lines for the user: the graph, how it was prepared, and how it divides among ranks.
 std::string describe_prepared(const std::filesystem::path& path);

@@ -7,7 +7,7 @@
 
 #include "graphbsp/comm/exchange.hpp"
 #include "graphbsp/graph/placement.hpp"
-#include "graphbsp/partition/adjacency_builder.hpp"
+#include "graphbsp/partition/detail/adjacency_builder.hpp"
 
 namespace graphbsp {
 
