@@ -6,7 +6,7 @@ set -euo pipefail
 export CMAKE_GENERATOR=Ninja CMAKE_BUILD_PARALLEL_LEVEL=$CPU_COUNT
 read -ra tests <<<"${CXX_TESTS:-}"
 "$PYTHON" -m pip install . --verbose --no-deps --no-build-isolation -C build-dir=build \
-  -C cmake.define.BUILD_TESTING="${#tests[@]}" -C cmake.define.CMAKE_INSTALL_LIBDIR=lib
+  -C cmake.define.BUILD_TESTING="${#tests[@]}"
 cmake --install build --prefix "$PREFIX" --component Unspecified
 
 if ((${#tests[@]} > 0)); then

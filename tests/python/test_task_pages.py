@@ -1,4 +1,4 @@
-"""Runs the code of docs/tasks/ as it is printed, on generated files of the real ones' layout."""
+"""Runs the manual's Python as it is printed, on generated files of the real ones' layout."""
 
 import os
 import re
@@ -12,7 +12,7 @@ import pytest
 
 import graphbsp
 
-PAGES = Path(__file__).parents[2] / "docs" / "tasks"
+CHECKOUT = Path(__file__).parents[2]
 
 
 @pytest.fixture(autouse=True)
@@ -21,9 +21,11 @@ def _in_a_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setenv("PATH", str(Path(os.environ["GRAPHBSP"]).parent), prepend=os.pathsep)
 
 
-def follow(page: str) -> dict[str, Any]:
+def follow(page: str, languages: tuple[str, ...] = ("python", "sh")) -> dict[str, Any]:
     variables: dict[str, Any] = {}
-    for language, code in re.findall(r"```(\w+)\n(.*?)```", (PAGES / page).read_text(), re.S):
+    for language, code in re.findall(r"```(\w+)\n(.*?)```", (CHECKOUT / page).read_text(), re.S):
+        if language not in languages:
+            continue
         if language == "sh":
             subprocess.run(["sh", "-ec", code], check=True)
         else:
@@ -53,11 +55,18 @@ def symmetric(pairs: np.ndarray, vertices: int) -> np.ndarray:
     return adjacency
 
 
+def test_the_first_examples_run() -> None:
+    follow("README.md", languages=("python",))
+    page = follow("docs/python.md")
+    assert page["unseen"].lookup(1).vertex.tolist() == ["rye"]
+    assert graphbsp.Result("unseen.h5").to_frame().equals(page["unseen"].to_frame())
+
+
 def test_the_recommender_reaches_rp3beta_and_serves_a_basket() -> None:
     rated = np.unique(np.r_[clustered_pairs(150, 400, 30, 5), [[0, 1], [0, 260]]], axis=0)
     ratings = pd.DataFrame(rated, columns=["userId", "movieId"])
     ratings.assign(rating=3.5, timestamp=1260759144).to_csv("ratings.csv", index=False)
-    page = follow("recommender.md")
+    page = follow("docs/tasks/recommender.md")
     recalls = page["recalls"]
     assert recalls["tuned"] >= 0.95 * recalls["RP3beta"] > 0.2
     assert recalls["tuned"] >= recalls["default"]
@@ -91,7 +100,7 @@ def test_neighbourhoods_line_up_with_the_features_and_help_a_model() -> None:
         train_mask=number < 90,
         test_mask=number >= 150,
     )
-    page = follow("graph-network.md")
+    page = follow("docs/tasks/graph-network.md")
     weights = page["weights"].toarray()
     exact = solve(adjacency, np.eye(301), 0.15)
     assert list(np.count_nonzero(weights, axis=1)) == [32] * 300 + [1]
@@ -118,7 +127,7 @@ def test_gene_sets_are_solved_exactly_and_only_real_ones_are_significant() -> No
             for title, own in zip(titles, members, strict=True)
         )
     )
-    page = follow("gene-sets.md")
+    page = follow("docs/tasks/gene-sets.md")
     adjacency = symmetric(pairs, 600)
     starts = np.array([np.isin(np.arange(600), own) for own in members], dtype=float)
     exact = solve(adjacency, starts, 0.7)
