@@ -20,6 +20,13 @@ bool is_prepared(Communicator& comm, const GraphOptions& options) {
   return comm.any(comm.is_root() && PreparedGraph::is_named_by(options));
 }
 
+/// Outside the budget, so that a run with far too little memory still gets its plan's figure.
+std::shared_ptr<const PreparedGraph> read_metadata(const GraphOptions& options) {
+  Session session(settings_for_estimate());
+  const Session::Scope scope(session);
+  return std::make_shared<const PreparedGraph>(options);
+}
+
 /// A prepared graph has each shard's out-edges, and the ends of the edges as they were read.
 ShardEdges shard_edges(const prepared::Header& header) {
   const std::vector<std::uint64_t>& load = header.shards.load;
@@ -108,7 +115,7 @@ LoadedGraph load_as_listed(Communicator& comm, const GraphOptions& options,
                            const ChooseResidence& choose_residence, const Progress& progress) {
   const PhaseScope phase(Phase::kLoad);
   if (is_prepared(comm, options)) {
-    const auto prepared = std::make_shared<const PreparedGraph>(options);
+    const auto prepared = read_metadata(options);
     const bool on_disk = choose_residence && choose_residence(prepared_sizes(
                                                  prepared, comm.size())) == Residence::kDisk;
     return {prepared->open(comm.team(), comm.any(on_disk) ? Residence::kDisk : Residence::kMemory),
@@ -155,7 +162,7 @@ LoadedGraph load_graph(Communicator& comm, const GraphOptions& options,
 
 GraphSizes measure_graph(Communicator& comm, const GraphOptions& options, int ranks) {
   if (is_prepared(comm, options)) {
-    const auto prepared = std::make_shared<const PreparedGraph>(options);
+    const auto prepared = read_metadata(options);
     GraphSizes sizes = prepared_sizes(prepared, ranks);
     sizes.longest_name =
         comm.max(comm.is_root() && sizes.name_bytes > 0 ? longest_name(prepared->header()) : 0);
