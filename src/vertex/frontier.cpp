@@ -45,8 +45,9 @@ std::size_t Frontier::local_count() const {
   return count;
 }
 
-Frontier::Size Frontier::size() const {
+Frontier::Size Frontier::size(bool count_edges) const {
   const std::size_t count = local_count();
+  if (!count_edges) return {graph_.comm().sum(count)};
   std::uint64_t edges = 0;
   if (count <= list_limit()) {
     for (std::size_t thread = 0; thread < parts_.size(); ++thread) {
@@ -75,6 +76,13 @@ void Frontier::take(Buffer<Vertex>& vertices, Order order) {
     members_.for_each([&](std::uint32_t slot) { *out++ = Vertex{slot}; });
   }
   clear();
+}
+
+void Frontier::take_part(std::size_t part, Buffer<Vertex>& vertices) {
+  vertices.clear();
+  vertices.swap(parts_[part].list);
+  parts_[part].count = 0;
+  for (const Vertex vertex : vertices) members_.reset(raw(vertex));
 }
 
 void Frontier::clear() {

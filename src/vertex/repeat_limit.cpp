@@ -7,9 +7,9 @@ namespace graphbsp::detail {
 namespace {
 
 /// A first send pays for this many repeats of a vertex of the mean degree.
-constexpr std::uint64_t kRepeatsEarned = 4;
+constexpr std::int64_t kRepeatsEarned = 4;
 /// A superstep costs about as much as sending along this many edges, so it may as well do that.
-constexpr std::uint64_t kSuperstepEdges = 1024;
+constexpr std::int64_t kSuperstepEdges = 1024;
 
 }  // namespace
 
@@ -22,7 +22,7 @@ RepeatLimit::RepeatLimit(const Graph& graph, Bitset& members, PriorityOf priorit
       first_send_earns_(kRepeatsEarned * (credit_ / std::max(1U, graph.local_count()) + 2)) {}
 
 bool RepeatLimit::pay_for(Vertex vertex) {
-  const std::uint64_t cost = graph_.out_degree(vertex) + std::uint64_t{1};
+  const std::int64_t cost = graph_.out_degree(vertex) + std::int64_t{1};
   if (cost > credit_) return false;
   credit_ -= cost;
   return true;
@@ -56,9 +56,20 @@ bool RepeatLimit::holds_any() {
   return !heap_.empty();
 }
 
+void RepeatLimit::charge(std::size_t part, std::span<const Vertex> senders) {
+  std::int64_t balance = 0;
+  for (const Vertex vertex : senders) {
+    const bool first = !has_sent_.test(raw(vertex));
+    has_sent_.set(raw(vertex));
+    balance += first ? first_send_earns_ : -1 - std::int64_t{graph_.out_degree(vertex)};
+  }
+  balances_[part] += balance;
+}
+
 void RepeatLimit::admit(Buffer<Vertex>& senders) {
+  balances_.for_each([&](std::int64_t& balance) { credit_ += std::exchange(balance, 0); });
   Vertex* out = senders.data();
-  std::uint64_t first_sends = 0;
+  std::int64_t first_sends = 0;
   for (const Vertex vertex : senders) {
     const bool first = !has_sent_.test(raw(vertex));
     has_sent_.set(raw(vertex));

@@ -43,10 +43,7 @@ class Buckets {
   }
 
   /// Safe inside `for_each_vertex` for the vertex that it gives.
-  void add(Vertex vertex) {
-    members_.set(raw(vertex));
-    file(parts_.mine(), vertex);
-  }
+  void add(Vertex vertex) { add_to(thread_index(), vertex); }
 
   std::uint64_t current() const { return current_; }
 
@@ -70,21 +67,26 @@ class Buckets {
   /// Moves this rank's vertices of the current bucket to `vertices`.
   void take(Buffer<Vertex>& vertices, Order order) {
     vertices.clear();
-    parts_.for_each([&](Part& part) {
-      Buffer<Vertex>& list = part.near[current_ % kWindow];
-      Vertex* out = vertices.extend(list.size());
-      for (const Vertex vertex : list) {
-        *out = vertex;
-        out += members_.test(raw(vertex));
-        members_.reset(raw(vertex));
-      }
-      vertices.truncate(out);
-      list.clear();
-      if (list.capacity() > kKeptEntries) list = {};
-    });
+    parts_.for_each([&](Part& part) { move_members(part, vertices); });
     if (repeats_) repeats_->admit(vertices);
     // Many vertices share pages and cache lines once they are in order.
     if (order == Order::kRising || vertices.size() > kKeptEntries) sort_vertices(vertices);
+  }
+
+  /// These three are as a Frontier's, for the current bucket. Where repeats must be limited,
+  /// `take_part` takes nothing, and leaves that to `take`.
+  void add_to(std::size_t part, Vertex vertex) {
+    members_.set(raw(vertex));
+    file(parts_[part], vertex);
+  }
+  std::optional<std::span<const Vertex>> waiting_in(std::size_t part) const {
+    return parts_[part].near[current_ % kWindow].span();
+  }
+  void take_part(std::size_t part, Buffer<Vertex>& vertices) {
+    vertices.clear();
+    if (repeats_ && !repeats_->has_credit(part)) return;
+    move_members(parts_[part], vertices);
+    if (repeats_) repeats_->charge(part, vertices);
   }
 
   /// What `bucket_of` reads must be in the state too.
@@ -117,6 +119,19 @@ class Buckets {
     } else {
       part.far[bucket / kWindow].push_back(vertex);
     }
+  }
+
+  void move_members(Part& part, Buffer<Vertex>& vertices) {
+    Buffer<Vertex>& list = part.near[current_ % kWindow];
+    Vertex* out = vertices.extend(list.size());
+    for (const Vertex vertex : list) {
+      *out = vertex;
+      out += members_.test(raw(vertex));
+      members_.reset(raw(vertex));
+    }
+    vertices.truncate(out);
+    list.clear();
+    if (list.capacity() > kKeptEntries) list = {};
   }
 
   std::uint64_t lowest_in(const Part& part) const {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 
 #include "graphbsp/checkpoint/state.hpp"
 #include "graphbsp/core/parallel.hpp"
@@ -32,21 +33,30 @@ class Frontier {
   }
 
   /// Safe inside `for_each_vertex` for the vertex that it gives.
-  void add(Vertex vertex) {
-    if (contains(vertex)) return;
-    members_.set(raw(vertex));
-    Part& part = parts_.mine();
-    if (part.count++ < list_limit()) part.list.push_back(vertex);
-  }
+  void add(Vertex vertex) { add_to(thread_index(), vertex); }
   bool contains(Vertex vertex) const { return members_.test(raw(vertex)); }
   const Bitset& members() const { return members_; }
 
   /// Collective.
-  Size size() const;
+  Size size(bool count_edges = true) const;
   /// Moves this rank's members to `vertices`.
   void take(Buffer<Vertex>& vertices, Order order);
   void clear();
   void keep_in(State& state);
+
+  /// Members are listed in parts, as many as there are threads. Threads may add to and take from
+  /// separate parts at once, if those parts' vertices lie in separate runs of 64 slots.
+  void add_to(std::size_t part, Vertex vertex) {
+    if (contains(vertex)) return;
+    members_.set(raw(vertex));
+    if (parts_[part].count++ < list_limit()) parts_[part].list.push_back(vertex);
+  }
+  /// What `take_part` would give; nothing if the part has too many to list.
+  std::optional<std::span<const Vertex>> waiting_in(std::size_t part) const {
+    if (parts_[part].count > list_limit()) return std::nullopt;
+    return parts_[part].list.span();
+  }
+  void take_part(std::size_t part, Buffer<Vertex>& vertices);
 
  private:
   struct Part {

@@ -8,8 +8,8 @@
 //     bool receive(Vertex to, double);        // true wakes `to`
 //   };
 //
-// All four run on many threads and need no locks: `send` and `wants` never run beside `receive`,
-// and two calls of `receive` for one vertex never run at once. `wants` may be asked some messages
+// All four run on many threads, and need no locks if they touch only the vertex that they are
+// given: nothing else is called for a vertex while it receives. `wants` may be asked some messages
 // ahead of `receive`.
 #pragma once
 

@@ -51,12 +51,13 @@ class Spread {
   /// The frontier's vertices send, and those that wake take their place. Returns whether any did.
   /// Under an order-free combiner, a vertex may receive its messages in several parts.
   bool from(Frontier& frontier) {
-    if (!kCanPush || pull_pays(size_ ? *size_ : frontier.size())) {
+    const bool chooses = kCanPush && may_pull();
+    if (!kCanPush || (chooses && pull_pays(size_ ? *size_ : frontier.size()))) {
       pull_.from(frontier);
     } else if constexpr (kCanPush) {
       push_.run(frontier, false);
     }
-    size_ = frontier.size();
+    size_ = frontier.size(chooses);
     if (size_->vertices > 0) return true;
     size_.reset();
     edges_sent_ = 0;
@@ -79,19 +80,24 @@ class Spread {
   static constexpr std::uint64_t kSearchEdgeShare = 24;
   static constexpr std::uint64_t kSearchVertexShare = 4;
 
+  bool may_pull() const {
+    const Graph& graph = engine_.graph();
+    if constexpr (SendsOwnNumber<Rule>) {
+      return search_may_pull(graph.facts()) && graph.out_edges().residence() == Residence::kMemory;
+    } else {
+      // Such a pull gains too little to build or share anything for it.
+      return graph.comm().size() == 1 && has_in_edges(graph, UsesWeights<Rule>);
+    }
+  }
+
   bool pull_pays(const Frontier::Size& size) {
     const GraphFacts& facts = engine_.graph().facts();
     if constexpr (SendsOwnNumber<Rule>) {
       edges_sent_ = std::min(facts.edges, edges_sent_ + size.edges);
-      return search_may_pull(facts) &&
-             size.edges > (facts.edges - edges_sent_) / kSearchEdgeShare &&
-             size.edges > facts.vertices / kSearchVertexShare &&
-             engine_.graph().out_edges().residence() == Residence::kMemory;
+      return size.edges > (facts.edges - edges_sent_) / kSearchEdgeShare &&
+             size.edges > facts.vertices / kSearchVertexShare;
     } else {
-      // A pull is a little faster for most of the edges, but not if it must build or share
-      // anything.
-      return size.edges > facts.edges / 2 && engine_.comm().size() == 1 &&
-             has_in_edges(engine_.graph(), UsesWeights<Rule>);
+      return size.edges > facts.edges / 2;
     }
   }
 

@@ -3,6 +3,10 @@
 // Edges are expanded into a batch of offers, and a loop without branches sifts out those that their
 // targets want, so that its random reads overlap. Threads then hand the few that are left to the
 // thread that owns the target. Small steps stay on one thread.
+//
+// On a road network nearly all steps are too small for that. But its edges stay close, so there
+// each thread keeps to one region of the slots, as a rank does, and its vertices stay in its core's
+// cache.
 #pragma once
 
 #include <algorithm>
@@ -29,7 +33,10 @@ class Push {
 
  public:
   Push(const Graph& graph, Rule& rule) : graph_(graph), rule_(rule), outbox_(graph.comm()) {
-    workers_.for_each([&](Worker& worker) { worker.for_thread.resize(workers_.size()); });
+    workers_.for_each([&](Worker& worker) {
+      worker.for_thread.resize(workers_.size());
+      worker.arrived.resize(regions_);
+    });
   }
 
   static Footprint footprint(const GraphShare& share, bool drain) {
@@ -52,6 +59,7 @@ class Push {
     if constexpr (GradesMessages<Rule>) {
       if (!std::exchange(started_, true)) best_ = BestGrades(graph_);
     }
+    if (SendsOwnNumber<Rule> && !drain && suits_regions(set)) return send_in_regions(set, false);
     load(set, drain);
     for (bool more = true; more;) {
       while (sending() && outgoing() < kRoundOffers) {
@@ -73,9 +81,16 @@ class Push {
   static constexpr std::size_t kTaskSenders = 1024;
   /// Below this, starting threads and moving cache lines between them costs more than it saves.
   static constexpr std::size_t kParallelEdges = 16384;
-  static constexpr std::size_t kRowsAhead = 16;
+  static constexpr std::size_t kRowsAhead = 24;
   /// Rows are expanded this many edges at a time, so that the end of a short one is predictable.
   static constexpr std::size_t kStride = 4;
+
+  /// Regions pay where few edges leave their block of ids, and for steps of these many senders.
+  static constexpr std::uint32_t kMaxFarPerMille = 250;
+  static constexpr std::size_t kMinRegionSenders = 48;
+  static constexpr std::size_t kMaxRegionSenders = 8192;
+  /// Such a step has too little work for more threads.
+  static constexpr std::size_t kMaxRegions = 4;
 
   struct Offer {
     Message message;
@@ -89,6 +104,8 @@ class Push {
     std::size_t handed = 0;    // offers in for_thread
     std::size_t outgoing = 0;  // offers in the outbox
     BlockSpace edges;
+    Buffer<Vertex> senders;              // of its region
+    std::vector<Buffer<Offer>> arrived;  // for its region, by the region that sent them
   };
 
   bool sending() const { return next_sender_ < senders_.size(); }
@@ -102,6 +119,7 @@ class Push {
   template <class Set>
   void load(Set& set, bool in_slices) {
     if (waiting_.empty()) {
+      if (in_slices && suits_regions(set)) send_in_regions(set, true);
       set.take(taken_, has_random_access(graph_.out_edges()) ? Order::kAny : Order::kRising);
       waiting_ = taken_;
     }
@@ -128,21 +146,107 @@ class Push {
   void send_some(Set& set) {
     const auto send_tasks = [&](auto&& deliver) {
       Worker& worker = workers_.mine();
+      const auto flush = [&](std::size_t filled) {
+        if (graph_.comm().size() > 1) filled = send_remote(worker, filled);
+        deliver(sift({worker.batch.data(), filled}, graph_.first_number(), worker.batch.data()));
+      };
       while (std::max(worker.handed, worker.outgoing) < kRoundOffers) {
         const std::size_t first = next_sender_.fetch_add(task_senders_, std::memory_order_relaxed);
         if (first >= senders_.size()) return;
-        expand(worker, first, std::min(task_senders_, senders_.size() - first), deliver);
+        const auto senders =
+            senders_.subspan(first, std::min(task_senders_, senders_.size() - first));
+        expand(
+            worker, senders, [&](std::size_t i) { return loaded_message(first + i); }, flush);
       }
     };
-    if (!threaded_) return send_tasks([&](std::span<const Offer> offers) { apply(offers, set); });
+    if (!threaded_) {
+      return send_tasks([&](std::span<const Offer> offers) {
+        apply(offers, [&](Vertex woken) { set.add_to(region_of(raw(woken)), woken); });
+      });
+    }
     parallel_for(workers_.size(), [&](std::size_t) {
       send_tasks([&](std::span<const Offer> offers) { hand_over(offers); });
     });
     apply_handed(set);
   }
 
-  void expand(Worker& worker, std::size_t first, std::size_t count, auto& deliver) {
-    const Vertex* const senders = senders_.data() + first;
+  /// Regions are whole cache lines of a Bitset.
+  std::uint32_t region_begin(std::size_t region) const {
+    return std::min<std::uint64_t>(region * region_slots_, graph_.local_count());
+  }
+  std::size_t region_of(std::uint32_t slot) const {
+    return regions_ == 1 ? 0 : slot / region_slots_;
+  }
+
+  /// Whether the step has the right size, and each part of the set has only its region's vertices.
+  template <class Set>
+  bool suits_regions(const Set& set) const {
+    if (regions_ == 1) return false;
+    std::size_t senders = 0;
+    for (std::size_t part = 0; part < workers_.size(); ++part) {
+      const std::optional<std::span<const Vertex>> waiting = set.waiting_in(part);
+      if (!waiting || (senders += waiting->size()) > kMaxRegionSenders) return false;
+      const std::uint32_t first = region_begin(part);
+      const std::uint32_t count = region_begin(part + 1) - first;
+      std::uint32_t strays = 0;
+      for (const Vertex vertex : *waiting) strays += raw(vertex) - first >= count;
+      if (strays > 0) return false;
+    }
+    return senders >= kMinRegionSenders;
+  }
+
+  /// Regions take turns with the offers that cross between them, until none do.
+  template <class Set>
+  void send_in_regions(Set& set, bool drain) {
+    for (bool first = true, crossed = true; crossed; first = false) {
+      std::array<std::atomic<bool>, kMaxRegions> claimed{};
+      parallel_for(regions_, [&](std::size_t) {
+        std::size_t region = thread_index() % regions_;  // the same as before, if it is free
+        while (claimed[region].exchange(true)) region = (region + 1) % regions_;
+        work_in_region(set, region, drain ? SIZE_MAX : first ? 1 : 0);
+      });
+      crossed = false;
+      for (std::size_t from = 0; from < regions_; ++from) {
+        crossed |= std::exchange(workers_[from].handed, 0) > 0;
+        for (std::size_t to = 0; to < regions_; ++to) {
+          workers_[from].for_thread[to].swap(workers_[to].arrived[from]);
+        }
+      }
+    }
+  }
+
+  /// Takes in what has arrived, and then sends from the region's part of the set up to `waves`
+  /// times.
+  template <class Set>
+  void work_in_region(Set& set, std::size_t region, std::size_t waves) {
+    Worker& worker = workers_[region];
+    const auto wake = [&](Vertex woken) { set.add_to(region, woken); };
+    for (Buffer<Offer>& offers : worker.arrived) {
+      sift_and_apply(offers, 0, worker, wake);
+      offers.clear();
+    }
+    const auto flush = [&](std::size_t filled) {
+      const auto leaving =
+          split_batch(worker, filled, region_begin(region), region_begin(region + 1));
+      for (const Offer& offer : leaving) worker.for_thread[region_of(offer.to)].push_back(offer);
+      worker.handed += leaving.size();
+      apply(sift({worker.batch.data(), filled - leaving.size()}, 0, worker.batch.data()), wake);
+    };
+    for (; waves > 0 && worker.handed < kRoundOffers; --waves) {
+      if (const auto waiting = set.waiting_in(region);
+          !waiting || waiting->size() > kMaxRegionSenders)
+        return;
+      set.take_part(region, worker.senders);
+      if (worker.senders.empty()) return;
+      expand(
+          worker, worker.senders, [&](std::size_t i) { return message_from(worker.senders[i]); },
+          flush);
+    }
+  }
+
+  /// Fills the worker's batch with the senders' offers, and calls `take(count)` whenever it is
+  /// full.
+  void expand(Worker& worker, std::span<const Vertex> senders, auto&& message_at, auto& take) {
     const auto row_at = [senders](std::size_t i) { return raw(senders[i]); };
     Offer* const batch = worker.batch.data();
     std::size_t in_batch = 0;
@@ -150,8 +254,7 @@ class Push {
       if constexpr (GradesMessages<Rule>) {
         if (!best_.empty()) filled = drop_beaten(batch, filled);
       }
-      if (graph_.comm().size() > 1) filled = post_remote(worker, filled);
-      deliver(sift({batch, filled}, graph_.first_number(), batch));
+      take(filled);
     };
     const auto expand_rows = [&](const EdgeBlock& block, std::size_t begin, std::size_t end) {
       with_weights<UsesWeights<Rule>>(block, [&](auto weight_of) {
@@ -161,7 +264,7 @@ class Push {
         std::size_t filled = in_batch;
         for (std::size_t i = begin; i < end; ++i) {
           if (i + kRowsAhead < end) prefetch_row(block, row_at(i + kRowsAhead));
-          const Message message = message_of(first + i);
+          const Message message = message_at(i);
           const std::uint32_t* const targets = block.neighbors;
           const std::size_t last = block.end(row_at(i));
           for (std::size_t edge = block.begin(row_at(i)); edge < last; edge += kStride) {
@@ -177,16 +280,19 @@ class Push {
         in_batch = filled;
       });
     };
-    for_each_stretch(graph_.out_edges(), count, row_at, worker.edges, expand_rows);
+    for_each_stretch(graph_.out_edges(), senders.size(), row_at, worker.edges, expand_rows);
     flush(in_batch);
   }
 
-  Message message_of(std::size_t sender) const {
+  Message message_from(Vertex sender) const {
     if constexpr (SendsOwnNumber<Rule>) {
-      return graph_.number(senders_[sender]);
+      return graph_.number(sender);
     } else {
-      return messages_[sender];
+      return rule_.send(sender);
     }
+  }
+  Message loaded_message(std::size_t sender) const {
+    return SendsOwnNumber<Rule> ? message_from(senders_[sender]) : messages_[sender];
   }
 
   static void prefetch_row(const EdgeBlock& block, std::uint32_t row) {
@@ -199,26 +305,31 @@ class Push {
     }
   }
 
-  /// Moves the offers for other ranks from the batch to the outbox, and returns how many are left.
-  std::size_t post_remote(Worker& worker, std::size_t count) {
-    const std::uint32_t first = graph_.first_number();
-    const std::uint32_t owned = graph_.local_count();
+  /// Takes the offers to targets outside [first, end) out of the batch, and returns them.
+  static std::span<const Offer> split_batch(Worker& worker, std::size_t count, std::uint32_t first,
+                                            std::uint32_t end) {
     Offer* local = worker.batch.data();
     Offer* remote = worker.remote.data();
     for (std::size_t i = 0; i < count; ++i) {
       const Offer offer = worker.batch[i];
-      const bool is_local = offer.to - first < owned;
+      const bool is_local = offer.to - first < end - first;
       *local = *remote = offer;
       local += is_local;
       remote += !is_local;
     }
-    const std::span<const Offer> leaving(worker.remote.data(), remote);
+    return {worker.remote.data(), remote};
+  }
+
+  /// Moves the offers for other ranks from the batch to the outbox, and returns how many are left.
+  std::size_t send_remote(Worker& worker, std::size_t count) {
+    const std::uint32_t first = graph_.first_number();
+    const auto leaving = split_batch(worker, count, first, first + graph_.local_count());
     const std::span<Buffer<Offer>> lists = outbox_.lists();
     for (const Offer& offer : leaving) {
       lists[graph_.placement().owner(VertexNumber{offer.to})].push_back(offer);
     }
     worker.outgoing += leaving.size();
-    return local - worker.batch.data();
+    return count - leaving.size();
   }
 
   /// Drops the offers that an earlier one has beaten, and returns how many are left.
@@ -253,15 +364,22 @@ class Push {
     return {kept, out};
   }
 
-  template <class Set>
-  void apply(std::span<const Offer> offers, Set& set) {
+  void apply(std::span<const Offer> offers, auto&& wake) {
     std::array<Vertex, kBatch> woken;
     std::size_t count = 0;
     for (const Offer& offer : offers) {
       woken[count] = Vertex{offer.to};
       count += rule_.receive(Vertex{offer.to}, offer.message);
     }
-    for (std::size_t i = 0; i < count; ++i) set.add(woken[i]);
+    for (std::size_t i = 0; i < count; ++i) wake(woken[i]);
+  }
+
+  void sift_and_apply(std::span<const Offer> offers, std::uint32_t origin, Worker& worker,
+                      auto&& wake) {
+    for (std::size_t done = 0; done < offers.size(); done += kBatch) {
+      const std::size_t count = std::min(kBatch, offers.size() - done);
+      apply(sift(offers.subspan(done, count), origin, worker.batch.data()), wake);
+    }
   }
 
   /// A thread owns runs of 512 slots, and so whole cache lines of a Bitset.
@@ -278,15 +396,11 @@ class Push {
   template <class Set>
   void apply_handed(Set& set) {
     parallel_for(workers_.size(), [&](std::size_t thread) {
-      Offer* const batch = workers_.mine().batch.data();
       workers_.for_each([&](Worker& worker) {
-        Buffer<Offer>& offers = worker.for_thread[thread];
-        for (std::size_t done = 0; done < offers.size(); done += kBatch) {
-          // Sifting again fetches the targets' lines into this core's cache, many at a time.
-          const std::size_t count = std::min(kBatch, offers.size() - done);
-          apply(sift(offers.span().subspan(done, count), 0, batch), set);
-        }
-        offers.clear();
+        // Sifting again fetches the targets' lines into this core's cache, many at a time.
+        sift_and_apply(worker.for_thread[thread], 0, workers_.mine(),
+                       [&](Vertex woken) { set.add(woken); });
+        worker.for_thread[thread].clear();
       });
     });
     workers_.for_each([](Worker& worker) { worker.handed = 0; });
@@ -295,16 +409,13 @@ class Push {
   /// Takes in offers from another rank.
   template <class Set>
   void accept(std::span<const Offer> offers, Set& set) {
-    const auto wanted = [&](std::size_t begin) {
-      return sift(offers.subspan(begin, std::min(kBatch, offers.size() - begin)),
-                  graph_.first_number(), workers_.mine().batch.data());
-    };
+    const std::uint32_t origin = graph_.first_number();
     if (workers_.size() == 1 || offers.size() < kParallelEdges) {
-      for (std::size_t begin = 0; begin < offers.size(); begin += kBatch) apply(wanted(begin), set);
-      return;
+      return sift_and_apply(offers, origin, workers_.mine(), [&](Vertex woken) { set.add(woken); });
     }
-    parallel_ranges(offers.size(), kBatch,
-                    [&](std::size_t begin, std::size_t) { hand_over(wanted(begin)); });
+    parallel_ranges(offers.size(), kBatch, [&](std::size_t begin, std::size_t end) {
+      hand_over(sift(offers.subspan(begin, end - begin), origin, workers_.mine().batch.data()));
+    });
     apply_handed(set);
   }
 
@@ -321,6 +432,11 @@ class Push {
   BestGrades best_;
   PerThread<Worker> workers_;
   Outbox<Offer> outbox_;
+  const std::size_t regions_ = graph_.comm().size() == 1 && has_random_access(graph_.out_edges()) &&
+                                       graph_.facts().far_per_mille <= kMaxFarPerMille
+                                   ? std::min(workers_.size(), kMaxRegions)
+                                   : 1;
+  const std::uint32_t region_slots_ = (graph_.local_count() / regions_ / 512 + 1) * 512;
 };
 
 }  // namespace graphbsp::detail

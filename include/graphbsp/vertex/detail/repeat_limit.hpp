@@ -34,6 +34,12 @@ class RepeatLimit {
 
   /// Holds back those of `senders` that must wait. If none is left, adds those whose turn has come.
   void admit(Buffer<Vertex>& senders);
+  /// For threads that each send from a part of the vertices. A part may send all that it has while
+  /// it has credit, and pays afterwards.
+  bool has_credit(std::size_t part) const {
+    return heap_.empty() && credit_ + balances_[part] * std::ssize(balances_) > 0;
+  }
+  void charge(std::size_t part, std::span<const Vertex> senders);
   bool holds_any();
   void clear() { heap_.clear(); }
 
@@ -64,8 +70,9 @@ class RepeatLimit {
   Bitset& members_;
   PriorityOf priority_of_;
   Bitset has_sent_;
-  std::uint64_t credit_;  // in edges
-  std::uint64_t first_send_earns_;
+  std::int64_t credit_;               // in edges
+  PerThread<std::int64_t> balances_;  // by part; not yet added to the credit
+  std::int64_t first_send_earns_;
   Priority settled_{0, 0};  // no vertex at or below this can improve
   Buffer<Entry> heap_;      // an entry is ignored once its vertex is no member
 };
