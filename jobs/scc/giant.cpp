@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "graphbsp/vertex/degrees.hpp"
 #include "graphbsp/vertex/derived_graph.hpp"
 #include "graphbsp/vertex/program.hpp"
 #include "graphbsp/vertex/worklist.hpp"
@@ -42,17 +43,6 @@ Bitset without(const Bitset& all, const Bitset& some) {
   std::ranges::transform(all.words(), some.words(), rest.words().begin(),
                          [](std::uint64_t a, std::uint64_t b) { return a & ~b; });
   return rest;
-}
-
-/// The vertex with the most out-edges.
-VertexNumber find_hub(const Graph& graph) {
-  std::uint64_t best = 0;
-  for (std::uint32_t slot = 0; slot < graph.local_count(); ++slot) {
-    const Vertex vertex{slot};
-    best =
-        std::max(best, std::uint64_t{graph.out_degree(vertex)} << 32 | raw(graph.number(vertex)));
-  }
-  return static_cast<VertexNumber>(graph.comm().max(best));
 }
 
 /// Adds to `reached` all that the `unsent` ones among its members reach in `graph`. Gives up, and

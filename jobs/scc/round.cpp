@@ -118,6 +118,7 @@ Footprint Round::footprint(const GraphShare& share) {
   const bool likely = !share.graph.undirected && share.graph.edges < 2 * share.graph.vertices;
   Footprint total = likely ? temporary(all_open) : in_reserve(all_open);
   total.optional_bytes = std::exchange(total.edge_bytes, 0);
+  if (likely) total.optional_bytes += Elimination::footprint(share).optional_bytes;
   total.reserve_edge_bytes = 0;
   total.parked_bytes += all_open.edge_bytes;
   return total;
@@ -132,7 +133,7 @@ Round::Round(const Graph& graph, Solution& solution, std::uint32_t number)
       backward_(InsideEdges(graph, solution, open_, room_.residence()).finish()),
       forward_(reversed(backward_, select_vertices(backward_, [](Vertex) { return true; }),
                         room_.residence())),
-      trimmed_(forward_, false) {}
+      removed_(forward_, false) {}
 
 bool Round::step() {
   if (!stage_) stage_ = make_stage(stages_done_);
@@ -145,11 +146,13 @@ bool Round::step() {
 
 Round::Stage Round::make_stage(int stage) {
   switch (stage) {
-    case 0:
+    case kTrimSources:
       return trim(forward_, backward_);
-    case 1:
+    case kTrimSinks:
       return trim(backward_, forward_);
-    case 2:
+    case kEliminate:
+      return [this] { return elimination_.step(); };
+    case kFindAncestors:
       return spread_priorities(forward_, lowest_ancestor_);
     default:
       return spread_priorities(backward_, lowest_descendant_);
@@ -161,38 +164,46 @@ Round::Stage Round::trim(const Graph& along, const Graph& against) {
       along, map_vertices(along, [&](Vertex vertex) { return against.out_degree(vertex); }));
   return [this, peeling] {
     if (peeling->step()) return true;
-    for_each_vertex(forward_, [&](Vertex v) { trimmed_[v] |= peeling->support()[v] == 0; });
+    for_each_vertex(forward_, [&](Vertex v) { removed_[v] |= peeling->support()[v] == 0; });
     return false;
   };
 }
 
 Round::Stage Round::spread_priorities(const Graph& along, VertexArray<Priority>& lowest) {
-  // A trimmed vertex holds 0, which no priority beats, and never sends it.
+  // A removed vertex holds 0, which no priority beats, and never sends it.
   lowest = map_vertices(along, [&](Vertex vertex) -> Priority {
     const std::uint32_t number = raw(along.number(vertex));
-    return trimmed_[vertex] ? 0 : (random_bits(number, number_) | 1) << 32 | number;
+    return removed_[vertex] ? 0 : (random_bits(number, number_) | 1) << 32 | number;
   });
   const auto search = std::make_shared<PrioritySearch>(along, lowest);
   for_each_vertex(along, [&](Vertex vertex) {
-    if (!trimmed_[vertex]) search->senders.add(vertex);
+    if (!removed_[vertex]) search->senders.add(vertex);
   });
   search->senders.advance();
   return [search] { return search->spread.from(search->senders); };
 }
 
 void Round::finish() {
-  const auto is_solved = [&](Vertex v) { return lowest_ancestor_[v] == lowest_descendant_[v]; };
+  auto pivots = map_vertices(forward_, [&](Vertex vertex) -> Pivots {
+    if (removed_[vertex]) return {forward_.number(vertex), forward_.number(vertex)};
+    return {static_cast<VertexNumber>(lowest_ancestor_[vertex]),
+            static_cast<VertexNumber>(lowest_descendant_[vertex])};
+  });
+  lowest_ancestor_ = {};
+  lowest_descendant_ = {};
+  elimination_.restore(pivots);
+
   const auto leaders = map_vertices(forward_, [&](Vertex vertex) {
-    const bool alone = trimmed_[vertex] || !is_solved(vertex);
-    return alone ? forward_.number(vertex) : static_cast<VertexNumber>(lowest_ancestor_[vertex]);
+    return pivots[vertex].name_component() ? pivots[vertex].ancestor : forward_.number(vertex);
   });
   const Buffer<VertexId> smallest =
       Groups(forward_, leaders.span()).least([&](std::size_t i) { return graph_.id(open_[i]); });
   for_each_vertex(forward_, [&](Vertex vertex) {
     const Vertex original = open_[raw(vertex)];
-    if (is_solved(vertex)) solution_.component[original] = smallest[raw(vertex)];
+    if (pivots[vertex].name_component()) solution_.component[original] = smallest[raw(vertex)];
     // Two parts whose hashes collide only stay together for another round.
-    solution_.part[original] = random_bits(lowest_ancestor_[vertex], lowest_descendant_[vertex]);
+    solution_.part[original] =
+        random_bits(number_, raw(pivots[vertex].ancestor), raw(pivots[vertex].descendant));
   });
 }
 

@@ -1,9 +1,10 @@
 // One round of work on the open vertices, over the edges that stay inside a part.
 //
 // First they are trimmed: a vertex that no cycle reaches, or that reaches no cycle, is a component
-// by itself. Each of the others draws a random priority, and learns the lowest priority among its
-// ancestors and among its descendants. Where the two are the same vertex's, it is in that vertex's
-// component. Otherwise the pair is its new part, as all members of a component have the same pair.
+// by itself. Then those with few edges are bypassed (elimination.hpp). Each of the others draws a
+// random priority, and learns the lowest priority among its ancestors and among its descendants.
+// Where the two are the same vertex's, it is in that vertex's component. Otherwise the pair is its
+// new part, as all members of a component have the same pair.
 //
 // Random priorities cut a chain of components as quicksort's pivots cut an array, so the number of
 // rounds grows with the logarithm of its length.
@@ -13,6 +14,7 @@
 #include <functional>
 
 #include "graphbsp/vertex/derived_graph.hpp"
+#include "jobs/scc/elimination.hpp"
 #include "jobs/scc/solution.hpp"
 
 namespace graphbsp::scc {
@@ -33,7 +35,14 @@ class Round {
   using Priority = std::uint64_t;
   /// A superstep of a stage, which returns whether it needs another.
   using Stage = std::function<bool()>;
-  static constexpr int kStages = 4;
+  enum StageName {
+    kTrimSources,
+    kTrimSinks,
+    kEliminate,
+    kFindAncestors,
+    kFindDescendants,
+    kStages
+  };
 
   Stage make_stage(int stage);
   Stage trim(const Graph& along, const Graph& against);
@@ -47,7 +56,8 @@ class Round {
   SpareRoom room_;
   Graph backward_;
   Graph forward_;
-  VertexArray<bool> trimmed_;
+  VertexArray<bool> removed_;  // trimmed or bypassed
+  Elimination elimination_{forward_, backward_, removed_, room_.residence()};
   VertexArray<Priority> lowest_ancestor_;
   VertexArray<Priority> lowest_descendant_;
   int stages_done_ = 0;

@@ -1,5 +1,6 @@
 #include "graphbsp/vertex/degrees.hpp"
 
+#include "graphbsp/vertex/aggregate.hpp"
 #include "graphbsp/vertex/spread.hpp"
 
 namespace graphbsp {
@@ -31,6 +32,19 @@ struct AddWeights {
 };
 
 }  // namespace
+
+VertexNumber find_hub(const Graph& graph) {
+  Aggregate<Max<std::uint64_t>> largest;
+  parallel_ranges(graph.local_count(), kVertexGrain, [&](std::uint32_t slot, std::uint32_t end) {
+    std::uint64_t best = 0;
+    for (; slot < end; ++slot) {
+      best = std::max(best, std::uint64_t{graph.out_edges().degree(slot)} << 32 |
+                                (graph.first_number() + slot));
+    }
+    largest.add(best);
+  });
+  return static_cast<VertexNumber>(largest.take(graph.comm()));
+}
 
 VertexArray<std::uint64_t> in_degrees(const Graph& graph) {
   if (graph.facts().undirected) {

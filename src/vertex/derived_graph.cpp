@@ -53,13 +53,8 @@ std::uint64_t out_edges_of(const Graph& graph, std::span<const Vertex> vertices)
 Graph reversed(const Graph& graph, std::span<const Vertex> sources, Residence residence) {
   GraphMaker<Arc> maker(graph.comm(), graph.placement(),
                         {.expected_edges = out_edges_of(graph, sources), .residence = residence});
-  const auto emit = [&](Vertex source, const EdgeBlock& block, Buffer<Arc>& arcs) {
-    Arc* out = arcs.extend(block.degree(raw(source)));
-    for (const std::uint32_t target : block.neighbors_of(raw(source))) {
-      *out++ = make_arc<Arc>(target, raw(graph.number(source)));
-    }
-  };
-  route_rows<Arc>(graph.comm(), graph.placement(), graph.out_edges(), sources, maker, emit);
+  route_rows<Arc>(graph.comm(), graph.placement(), graph.out_edges(), sources, maker,
+                  TurnRound{graph});
   return maker.finish();
 }
 

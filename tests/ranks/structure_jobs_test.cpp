@@ -126,6 +126,36 @@ TEST_F(StructureJobs, ChainsAcrossRanksTakeFewSupersteps) {
   }
 }
 
+TEST_F(StructureJobs, SccBypassesAChainOfCycles) {
+  const TestEdges edges = use(scattered(chain(6000, 4)));
+  run_every_way({"scc"}, 0, false);
+  if (!folder_) return;
+  expect_near("component", scc_oracle(edges));
+  EXPECT_LT(supersteps_on_all_ranks(), 500);
+}
+
+TEST_F(StructureJobs, SccOfCliquesThatThinPathsJoin) {
+  // Cliques are too dense to bypass, so they take rounds, with bypassed vertices between them.
+  for (const int seed : {1, 2, 3}) {
+    constexpr int kCliques = 24;
+    constexpr int kSize = 6;
+    TestEdges input;
+    for (int a = 0; a < kCliques * kSize; ++a) {
+      for (int b = 0; b < kSize; ++b) input.push_back({a, a / kSize * kSize + b});
+    }
+    std::mt19937_64 random(seed);
+    const auto any = [&] { return static_cast<std::int64_t>(random() % (kCliques * kSize)); };
+    for (int path = 1000; path < 1300; path += 10) {
+      input.push_back({any(), path});
+      for (const auto& [from, to, weight] : chain(10, 3)) input.push_back({path + from, path + to});
+      input.push_back({path + 9, any()});
+    }
+    const TestEdges edges = use(scattered(input));
+    run_every_way({"scc"}, 0, false);
+    if (folder_) expect_near("component", scc_oracle(edges));
+  }
+}
+
 TEST_F(StructureJobs, SccGivesUpASearchAlongAChain) {
   TestEdges input = chain(3000);
   input.push_back({0, 2});  // the hub

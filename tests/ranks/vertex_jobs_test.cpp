@@ -61,6 +61,25 @@ TEST_F(VertexJobs, PageRank) {
   run_every_way({"pagerank", "--tolerance", "1e-5"});
 }
 
+TEST_F(VertexJobs, PageRankExtrapolatesPastClosedSets) {
+  TestEdges input = random_edges(1, 300, 3000);
+  input.insert(input.end(), {{0, 5000}, {5000, 5001}, {5001, 5000}, {4, 6000}, {6000, 6000}});
+  // A closed cycle of three is the kind that it cannot help.
+  for (const bool helps : {true, false}) {
+    const TestEdges edges = use(input);
+    input.insert(input.end(), {{0, 7000}, {7000, 7001}, {7001, 7002}, {7002, 7000}});
+    run_every_way({"pagerank"});
+    if (!folder_) continue;
+    EXPECT_LT(result().number("iterations"), helps ? 45 : 125);
+    const ByVertex scores = column("score");
+    double error = 0;
+    for (const auto& [vertex, score] : pagerank_oracle(edges, 200)) {
+      error += std::abs(scores.at(vertex) - score);
+    }
+    EXPECT_LT(error, 1e-9 * 0.85 / 0.15);
+  }
+}
+
 TEST_F(VertexJobs, SsspAndItsTree) {
   // 2 tells 3 of its direct route, and is then overtaken by too little to show at 3, where the
   // route through 5 now has the fewest hops. Beyond that, a sum overflows.
@@ -98,6 +117,48 @@ TEST_F(VertexJobs, BfsAndItsTree) {
     for (auto& [vertex, count] : hops) count = std::isinf(count) ? -1 : count;
     EXPECT_EQ(column("distance"), hops);
     expect_shortest_path_tree(edges, {0, 4});
+  }
+}
+
+TEST_F(VertexJobs, SearchesOfARoadNetworkByRegion) {
+  // Threads keep to regions where edges stay close, and a step has some dozens of senders.
+  constexpr int kWidth = 4;
+  constexpr int kVertices = 24000;
+  TestEdges strip;
+  for (int vertex = 0; vertex < kVertices; ++vertex) {
+    for (const int step : {1, kWidth}) {
+      strip.push_back(
+          {vertex, vertex + step, 1 + static_cast<double>(random_bits(vertex, step) % 4)});
+    }
+  }
+  Ids sources;
+  Words options{"--source"};
+  for (int source = 0; source < kVertices; source += kVertices / 10) {
+    sources.push_back(source);
+    options.push_back(std::to_string(source));
+  }
+  for (const bool weighted : {true, false}) {
+    const TestEdges edges = use(strip, {.undirected = true, .weighted = weighted});
+    run_every_way(Words{weighted ? "sssp" : "bfs"} + options, 1);
+    if (!folder_) continue;
+    EXPECT_EQ(column("distance"), dijkstra_oracle(edges, sources));
+  }
+}
+
+TEST_F(VertexJobs, WccOfDenseGraphs) {
+  // A giant that sweeps find, and then one that they give up, as it has too few of the vertices.
+  for (const int copies : {1, 6}) {
+    TestEdges input = random_edges(12, 60, 40);
+    for (std::int64_t shift = 10000; shift <= 10000 * copies; shift += 10000) {
+      for (const TestEdge& edge : random_edges(shift, 200, 9000)) {
+        input.push_back({edge.source + shift, edge.target + shift});
+      }
+    }
+    input.insert(input.end(), {{10000, 900}, {901, 900}, {901, 0}});
+    const TestEdges edges = use(input);
+    run_short_job({"wcc"});
+    if (!folder_) continue;
+    EXPECT_EQ(column("component"), wcc_oracle(edges));
   }
 }
 

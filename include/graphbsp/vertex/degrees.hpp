@@ -7,6 +7,9 @@
 
 namespace graphbsp {
 
+/// Collective. The vertex with the most out-edges.
+VertexNumber find_hub(const Graph& graph);
+
 /// Collective.
 VertexArray<std::uint64_t> in_degrees(const Graph& graph);
 Footprint in_degrees_footprint(const GraphShare& share);

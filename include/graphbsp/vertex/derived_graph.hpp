@@ -28,6 +28,18 @@ void route_rows(Communicator& comm, const Placement& placement, const Adjacency&
   });
 }
 
+/// An `emit` for that, which turns each edge round and drops its weight.
+struct TurnRound {
+  void operator()(Vertex source, const EdgeBlock& block, Buffer<Arc>& arcs) const {
+    Arc* out = arcs.extend(block.degree(raw(source)));
+    for (const std::uint32_t target : block.neighbors_of(raw(source))) {
+      *out++ = make_arc<Arc>(target, raw(graph.number(source)));
+    }
+  }
+
+  const Graph& graph;
+};
+
 /// Collects the arcs of a new graph.
 template <class A>
 class GraphMaker {

@@ -41,6 +41,10 @@ class LocalSets {
     }
   }
 
+  /// Quicker than `join`, for a member that is alone and that no other thread touches, and a root
+  /// that is not above it.
+  void attach(std::uint32_t member, std::uint32_t root) { parent_[member] = root; }
+
   void prefetch(std::uint32_t member) const { graphbsp::prefetch(&parent_[member]); }
 
  private:

@@ -1,32 +1,43 @@
 // Weakly connected components: each vertex gets the smallest id in its component.
 //
-// Each rank runs union-find on its own edges. Two edges a vertex are enough to form most of a giant
-// component, and an edge inside it then costs one bit's look-up. Sets that share a vertex across
-// ranks are joined last, by their roots alone.
+// Each rank runs union-find on its own edges. Most of a giant component is found first, by sweeps
+// (giant.hpp) or else from two edges a vertex, and an edge inside it then costs one bit's look-up.
+// Sets that share a vertex across ranks are joined last, by their roots alone.
+#include <array>
 #include <atomic>
 #include <map>
 
 #include "graphbsp/vertex/disjoint_sets.hpp"
 #include "graphbsp/vertex/program.hpp"
+#include "jobs/wcc/giant.hpp"
 
 namespace graphbsp {
 namespace {
 
 constexpr std::uint32_t kFirstEdges = 2;
 constexpr std::uint32_t kRowsAhead = 48;
+constexpr std::size_t kSiftedEdges = 512;
 constexpr std::uint64_t kSampledVertices = 256;
 
 /// The components that one rank can see. Members are its slots, turned so that owned vertices come
 /// first: a root is then an owned vertex, unless it is a ghost that none of the rank's edges reach.
 class LocalComponents {
  public:
-  explicit LocalComponents(const Neighbors& edges)
+  /// The slots in `giant` are known to be of one component.
+  LocalComponents(const Graph& graph, const Neighbors& edges, std::optional<Bitset> giant)
       : edges_(edges),
+        symmetric_(graph.facts().undirected && (giant || graph.comm().size() == 1)),
         first_owned_(edges.ghosts.first_owned()),
         slots_(edges.ghosts.slot_count()),
         sets_(slots_) {
-    join_first_edges();
-    if (slots_ > 0) join_the_rest(root_of_largest_set());
+    if (giant) {
+      join_the_rest(join_all(*giant), *giant);
+    } else if (slots_ > 0) {
+      join_first_edges();
+      const Vertex largest = root_of_largest_set();
+      Bitset inside = slots_under(largest);
+      join_the_rest(largest, inside);
+    }
   }
 
   Vertex root(Vertex vertex) { return Vertex{sets_.find(raw(vertex))}; }
@@ -35,6 +46,18 @@ class LocalComponents {
  private:
   std::uint32_t member(std::uint32_t slot) const {
     return slot - first_owned_ + (slot < first_owned_ ? slots_ : 0);
+  }
+
+  /// Returns their root. There must be some.
+  Vertex join_all(const Bitset& slots) {
+    std::uint32_t lowest = first_owned_ % slots_;
+    while (!slots.test(lowest)) lowest = (lowest + 1) % slots_;
+    const std::uint32_t root = member(lowest);
+    parallel_ranges(
+        slots.words().size(), kVertexGrain / 64, [&](std::size_t begin, std::size_t end) {
+          slots.for_each([&](std::uint32_t slot) { sets_.attach(member(slot), root); }, begin, end);
+        });
+    return Vertex{root};
   }
 
   void join_first_edges() {
@@ -61,23 +84,25 @@ class LocalComponents {
     return largest;
   }
 
-  /// The giant's edges only mark their far ends, which join it afterwards, in order.
-  void join_the_rest(Vertex giant) {
-    Bitset inside(slots_);
+  Bitset slots_under(Vertex root) {
+    Bitset slots(slots_);
     parallel_ranges(slots_, kVertexGrain, [&](std::uint32_t slot, std::uint32_t end) {
-      for (; slot < end; ++slot) inside.set_if(slot, root_of_slot(slot) == giant);
+      for (; slot < end; ++slot) slots.set_if(slot, root_of_slot(slot) == root);
     });
+    return slots;
+  }
+
+  /// Rows outside the giant are joined edge by edge.
+  void join_the_rest(Vertex giant, Bitset& inside) {
     Bitset marked(slots_);
     for_each_row_range(edges_.rows, kVertexGrain, [&](const EdgeBlock& block, auto row, auto end) {
       for (; row < end; ++row) {
         const std::uint32_t first = row;
         while (row < end && inside.test_shared(first_owned_ + row)) ++row;
-        for (std::uint32_t edge = block.begin(first), last = block.begin(row); edge < last;
-             ++edge) {
-          const std::uint32_t slot = block.neighbors[edge];
-          if (inside.test_shared(slot)) continue;
-          inside.set_shared(slot);
-          marked.set_shared(slot);
+        // In an undirected graph, an edge that leaves the giant is listed at its far end too.
+        if (!symmetric_) {
+          mark_outside({block.neighbors + block.begin(first), block.neighbors + block.begin(row)},
+                       inside, marked);
         }
         if (row == end) break;
         for (const std::uint32_t slot : block.neighbors_of(row)) sets_.join(row, member(slot));
@@ -86,7 +111,28 @@ class LocalComponents {
     marked.for_each([&](std::uint32_t slot) { sets_.join(raw(giant), member(slot)); });
   }
 
+  /// The giant's edges only mark their far ends, which join it afterwards. The few that are not
+  /// inside are sifted out first, without a branch, so that the look-ups overlap.
+  static void mark_outside(std::span<const std::uint32_t> slots, Bitset& inside, Bitset& marked) {
+    std::uint64_t* const words = inside.words().data();
+    std::array<std::uint32_t, kSiftedEdges> outside;
+    for (std::size_t done = 0; done < slots.size(); done += kSiftedEdges) {
+      std::size_t count = 0;
+      for (const std::uint32_t slot :
+           slots.subspan(done, std::min(kSiftedEdges, slots.size() - done))) {
+        outside[count] = slot;
+        count +=
+            ~std::atomic_ref(words[slot / 64]).load(std::memory_order_relaxed) >> slot % 64 & 1;
+      }
+      for (const std::uint32_t slot : std::span(outside.data(), count)) {
+        inside.set_shared(slot);
+        marked.set_shared(slot);
+      }
+    }
+  }
+
   Neighbors edges_;
+  bool symmetric_;  // each edge is listed at both ends, and all ranks know the same giant
   std::uint32_t first_owned_;
   std::uint32_t slots_;
   LocalSets sets_;
@@ -96,7 +142,7 @@ VertexArray<VertexId> find_components(Run& run) {
   const Graph& graph = run.graph();
   VertexEngine engine(graph);
   const Neighbors edges = engine.neighbors(Direction::kOut);
-  LocalComponents local(edges);
+  LocalComponents local(graph, edges, wcc::sweep_for_giant(graph));
 
   GlobalSets global(graph);
   const auto root_number = [&](Vertex vertex) { return graph.number(local.root(vertex)); };
