@@ -58,6 +58,27 @@ class Extrapolation {
   std::uint64_t steps_left_ = 0;
 };
 
+/// Sums an iteration's change in whole units, so with the same bits anywhere, and several times as
+/// fast as an exact sum. The unit is 2^-52 of the change before.
+class ChangeSum {
+ public:
+  void expect_about(double change) { units_per_score_ = 0x1p52 / std::max(change, 1e-280); }
+  void add(double change) {
+    units_.add(static_cast<std::int64_t>(std::min(change * units_per_score_, 0x1p62)));
+  }
+  double take(Communicator& comm) {
+    return static_cast<double>(units_.take(comm)) / units_per_score_;
+  }
+
+ private:
+  struct WideSum : Sum<__int128_t> {
+    static constexpr bool kOrderFree = true;
+  };
+
+  double units_per_score_ = 1;
+  Aggregate<WideSum> units_;
+};
+
 struct ShareScore {
   using Combine = Sum<double>;
 
@@ -67,7 +88,7 @@ struct ShareScore {
   bool measures_change;
   double teleport = 0;
   double step_size = 1;
-  Aggregate<Sum<double>> change{};
+  ChangeSum change{};
   Aggregate<Sum<double>> at_dead_ends{};
 
   double send(Vertex from) const {
@@ -159,6 +180,7 @@ class PageRank : public Job {
     // One value of a checkpoint. Those of release 0.1.0 hold its first member alone.
     struct {
       std::uint64_t done = 0;
+      double change = 2;
       Extrapolation extrapolation;
     } position;
     const double limit = iteration_limit();
@@ -166,11 +188,12 @@ class PageRank : public Job {
       const double stranded = dangling_ == Dangling::kSpread ? at_dead_ends : 0;
       rule.teleport = (1 - damping_ + damping_ * stranded) / vertices;
       rule.step_size = position.extrapolation.step_size(damping_);
+      rule.change.expect_about(std::max(position.change, tolerance_));
       spread.from_all();
       at_dead_ends = rule.at_dead_ends.take(run.comm());
       run.set_progress(++position.done, limit);
       if (iterations_) return position.done < limit;
-      const double change = rule.change.take(run.comm());
+      const double change = position.change = rule.change.take(run.comm());
       position.extrapolation.observe(change, damping_);
       run.set_progress(std::log(2 / std::max(change, tolerance_)), std::log(2 / tolerance_));
       return rule.step_size != 1 || (position.done < limit && change >= tolerance_);
