@@ -14,7 +14,7 @@ namespace graphbsp::betweenness {
 /// A vertex's numbers fill a cache line, so an edge costs one random read.
 inline constexpr int kLanes = 8;
 template <class Number>
-using Lanes = std::array<Number, kLanes>;
+using ByLane = std::array<Number, kLanes>;
 /// A bit for each lane.
 using LaneSet = std::uint8_t;
 inline constexpr LaneSet kAllLanes = 0xFF;
@@ -26,7 +26,7 @@ void for_each_lane(unsigned lanes, Visit&& visit) {
 
 /// Adds these lanes of `terms` to `sums`. The others are not read, as a thread may be writing them.
 template <class Number>
-void add_lanes(Lanes<Number>& sums, const Lanes<Number>& terms, LaneSet lanes) {
+void add_lanes(ByLane<Number>& sums, const ByLane<Number>& terms, LaneSet lanes) {
   if constexpr (std::is_same_v<Number, double>) {
     // Choosing the address takes no branch.
     static constexpr double kNothing = 0;

@@ -27,11 +27,17 @@ std::uint32_t slots_above_first_owned(const Ghosts& ghosts) {
 
 template <class Number>
 Footprint Search<Number>::footprint(const GraphShare& share) {
-  // A vertex is listed once for each distance at which the sources have it: on roads, in every
-  // lane.
-  const Footprint levels{share.vertices * kLanes * (sizeof(Vertex) + sizeof(LaneSet))};
+  // A vertex is listed once for each distance at which the sources have it. On roads that is in
+  // every lane, but edges and hubs make paths short.
+  constexpr std::uint64_t kUsualDistances = 3;
+  const bool short_paths =
+      search_may_pull(share.graph) || 8 * share.hub_edges > share.graph.vertices;
+  const std::uint64_t distances = short_paths ? kUsualDistances : kLanes;
+  const std::uint64_t list_bytes = share.vertices * (sizeof(Vertex) + sizeof(LaneSet));
+  const Footprint levels{.fixed_bytes = distances * list_bytes,
+                         .reserve_bytes = (kLanes - distances) * list_bytes};
   const Footprint hits{share.hub_edges * sizeof(Hit)};
-  return Ghosts::values_footprint(share, Direction::kIn, sizeof(Lanes<Number>) + sizeof(LaneSet)) +
+  return Ghosts::values_footprint(share, Direction::kIn, sizeof(ByLane<Number>) + sizeof(LaneSet)) +
          VertexArray<LaneSet>::footprint(share) + VertexArray<double>::footprint(share) + levels +
          hits + Spread<FindNew>::footprint_from_frontier(share);
 }
@@ -87,7 +93,7 @@ Outcome Search<Number>::step() {
 template <class Number>
 void Search<Number>::show_level(const Side& side) {
   struct Shown {
-    Lanes<Number> numbers;
+    ByLane<Number> numbers;
     LaneSet lanes;
   };
   const std::span<const Vertex> level = last_level();
@@ -121,7 +127,7 @@ void Search<Number>::sum_level(const Side& side, std::span<const Vertex> vertice
                                auto&& finish) {
   const std::uint32_t origin = first_owned_ - side.ghosts.first_owned();
   const LaneSet* const in_level = in_level_.data() + origin;
-  const Lanes<Number>* const numbers = numbers_.data() + origin;
+  const ByLane<Number>* const numbers = numbers_.data() + origin;
   ListedRows rows(side.rows, vertices);
   // Most edges lead elsewhere. So they are sifted first, without a branch, and the reads of the
   // numbers can then be announced ahead.
@@ -146,7 +152,7 @@ void Search<Number>::sum_level(const Side& side, std::span<const Vertex> vertice
   const auto sum = [&](std::size_t i, const Hits& hits) {
     const Hit* hit = hits.edges.data();
     for (const std::uint32_t end : hits.row_ends) {
-      Lanes<Number> sums{};
+      ByLane<Number> sums{};
       LaneSet found = 0;
       for (const Hit* const stop = hits.edges.data() + end; hit < stop; ++hit) {
         prefetch(numbers + hit[kHitsAhead].slot);
@@ -182,14 +188,15 @@ Outcome Search<Number>::step_out() {
   Buffer<LaneSet> found(candidates.size());
   std::atomic<bool> overflow = false;
   const auto unseen = [&](std::size_t i) { return unseen_[candidates[i]]; };
-  sum_level(in_, candidates, unseen, [&](std::size_t i, LaneSet lanes, const Lanes<Number>& paths) {
-    found[i] = lanes;
-    unseen_[candidates[i]] &= ~lanes;
-    for_each_lane(lanes, [&](int lane) {
-      numbers_[first_owned_ + raw(candidates[i])][lane] = paths[lane];
-      if (!in_range(paths[lane])) overflow = true;
-    });
-  });
+  sum_level(in_, candidates, unseen,
+            [&](std::size_t i, LaneSet lanes, const ByLane<Number>& paths) {
+              found[i] = lanes;
+              unseen_[candidates[i]] &= ~lanes;
+              for_each_lane(lanes, [&](int lane) {
+                numbers_[first_owned_ + raw(candidates[i])][lane] = paths[lane];
+                if (!in_range(paths[lane])) overflow = true;
+              });
+            });
   hide_level();
 
   const std::size_t begin = reached_.size();
@@ -213,7 +220,7 @@ template <class Number>
 void Search<Number>::step_back() {
   const std::span<const Vertex> level = last_level();
   const auto lanes_of = [&](std::size_t i) { return reached_lanes_[levels_.back() + i]; };
-  sum_level(out_, level, lanes_of, [&](std::size_t i, LaneSet, const Lanes<Number>& shares) {
+  sum_level(out_, level, lanes_of, [&](std::size_t i, LaneSet, const ByLane<Number>& shares) {
     for_each_lane(lanes_of(i), [&](int lane) {
       Number& number = numbers_[first_owned_ + raw(level[i])][lane];
       dependency_[level[i]] += static_cast<double>(number * shares[lane]);

@@ -83,7 +83,7 @@ class Search {
   const Side& out_;
   /// Both sides' slots lie in the two arrays below, placed so that the owned vertices coincide.
   std::uint32_t first_owned_;
-  Buffer<Lanes<Number>> numbers_;
+  Buffer<ByLane<Number>> numbers_;
   Buffer<LaneSet> in_level_;     // the lanes in which a vertex is in the level that is shown
   Buffer<std::uint32_t> shown_;  // the places of in_level_ that are not empty
 

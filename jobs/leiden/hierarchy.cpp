@@ -49,15 +49,19 @@ Footprint Hierarchy::footprint(const GraphShare& share) {
   const Footprint numbers = VertexArray<VertexNumber>::footprint(share);
   const Footprint base = VertexEngine::neighbors_footprint(share, Direction::kOut, true) +
                          Mirrors::footprint(share) + VertexArray<Units>::footprint(share);
-  const Footprint refining =
-      Partition::footprint(share) + Partition::footprint(share) + numbers + numbers;
+  const Footprint workspace = Workspace::footprint(share);
+  const Footprint partition = Partition::footprint(share);
+  // A hub is seldom still alone when its turn to be refined comes, and then needs no workspace.
+  Footprint refining = partition + partition + numbers + numbers;
+  refining.reserve_bytes =
+      std::min(workspace.fixed_bytes, partition.fixed_bytes + 2 * numbers.fixed_bytes);
   const Footprint climbing =
       numbers + numbers + numbers + numbers + numbers + contraction_footprint(share);
   // While a level is made, it and the one below hold some copies of a table of shards.
   const Footprint placements{.reserve_bytes =
                                  4 * kShards * (2 * sizeof(std::uint64_t) + sizeof(std::uint32_t))};
-  return placements + base + numbers + VertexArray<bool>::footprint(share) +
-         temporary(Workspace::footprint(share) + temporary(refining) + temporary(climbing));
+  return placements + base + numbers + VertexArray<bool>::footprint(share) + temporary(refining) +
+         temporary(workspace + temporary(partition) + temporary(climbing));
 }
 
 Hierarchy::Hierarchy(const Graph& graph, const Settings& settings, std::uint64_t seed)

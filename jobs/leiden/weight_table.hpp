@@ -14,7 +14,9 @@ namespace graphbsp::leiden {
 /// A hash table that is sized anew for each use, so that a short row stays in the nearest cache.
 class WeightTable {
  public:
-  static constexpr std::size_t kBytesPerEdge = 60;
+  /// Its size is a power of two, which can take this much more.
+  static constexpr std::size_t kBytesPerEdge = 44;
+  static constexpr std::size_t kReserveBytesPerEdge = 28;
 
   /// Sums the rows from `first` to before `end`. Calls `ahead(group)` some edges before it meets
   /// the group.
@@ -91,7 +93,8 @@ struct Workspace {
   /// Of all threads.
   static Footprint footprint(const GraphShare& share) {
     const std::uint64_t edges = std::min(share.edges, share.hub_edges + kTaskArcs * thread_count());
-    return {edges * (EdgeBatch::kBytesPerEdge + WeightTable::kBytesPerEdge)};
+    return {.fixed_bytes = edges * (EdgeBatch::kBytesPerEdge + WeightTable::kBytesPerEdge),
+            .reserve_bytes = edges * WeightTable::kReserveBytesPerEdge};
   }
 
   EdgeBatch batch;

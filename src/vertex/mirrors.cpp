@@ -11,7 +11,8 @@ Footprint Mirrors::footprint(const GraphShare& share) {
   if (Ghosts::covers_graph(share.graph, share.ranks)) return {};
   // A rank's vertices have about as many ghosts elsewhere as it has of others'.
   const std::uint64_t ghosts = Ghosts::expected_count(share, Direction::kIn);
-  return {.fixed_bytes = share.vertices * sizeof(std::uint32_t) + ghosts * sizeof(Copy),
+  const std::uint64_t copies = std::min(ghosts, share.vertices * (share.ranks - 1));
+  return {.fixed_bytes = share.vertices * sizeof(std::uint32_t) + copies * sizeof(Copy),
           .temporary_bytes = ghosts * 2 * sizeof(std::uint32_t)};
 }
 

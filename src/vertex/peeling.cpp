@@ -19,8 +19,14 @@ constexpr std::uint64_t kChainEdgeBytes = 32;
 }  // namespace
 
 Footprint Peeling::footprint(const GraphShare& share) {
+  // A hub usually goes last, when none of its neighbours wants to hear of it.
+  GraphShare usual = share;
+  usual.hub_edges = 0;
+  Footprint pushing = detail::Push<LoseSupport>::footprint(usual, true);
+  pushing.reserve_bytes =
+      detail::Push<LoseSupport>::footprint(share, true).fixed_bytes - pushing.fixed_bytes;
   return VertexArray<std::uint32_t>::footprint(share) + VertexArray<Vertex>::footprint(share) +
-         detail::Push<LoseSupport>::footprint(share, true);
+         pushing;
 }
 
 Peeling::Peeling(const Graph& graph, VertexArray<std::uint32_t> support)
@@ -111,11 +117,7 @@ void Peeling::remove_chains() {
   const Buffer<Vertex> sources =
       select_vertices(graph_, [&](Vertex v) { return is_fragile(v) || fate[v] == kDoomed; });
   route_rows<Arc>(graph_.comm(), graph_.placement(), graph_.out_edges(), sources, links,
-                  [&](Vertex source, const EdgeBlock& block, Buffer<Arc>& arcs) {
-                    for (const std::uint32_t target : block.neighbors_of(raw(source))) {
-                      arcs.push_back(make_arc<Arc>(target, raw(graph_.number(source))));
-                    }
-                  });
+                  TurnRound{graph_});
 
   GlobalSets sets(graph_);
   links.kept.for_each([&](Buffer<Arc>& arcs) {

@@ -22,13 +22,19 @@ using ::testing::HasSubstr;
 /// A line for each job, with options that keep it short. Every graph has a vertex 0.
 // clang-format off
 const std::vector<std::string> kJobs{
+    "betweenness --samples 2",
     "bfs --source 0",
     "cdlp --iterations 1",
+    "degree",
+    "kcore",
     "lcc",
+    "leiden --iterations 1",
     "pagerank --iterations 1",
     "partition",
     "ppr --source 0",
+    "propagate --hops 1",
     "recommend --source 0",
+    "scc",
     "sssp --source 0",
     "walk --length 3 --q 10",
     "wcc",
@@ -85,6 +91,8 @@ class Trial {
     ranks_ = ranks;
     output_ = results_ / output;
     command_ = words(fmt::format("{} -g {}", job, graph)) + Words{"-o", output_};
+    if (job.starts_with("propagate"))
+      command_ = command_ + Words{"--features", features_for(graph)};
   }
   Outcome run(const Words& more, const Words& before = {}) const {
     const Words threads{"env", ranks_ == 1 ? "OMP_NUM_THREADS=2" : "OMP_NUM_THREADS=1"};
@@ -128,6 +136,13 @@ class Trial {
   }
 
  protected:
+  /// A row for each vertex, as any result has.
+  std::string features_for(const std::string& graph) const {
+    const std::string file = results_ / "degree.h5";
+    graphs().succeed(words("degree -g " + graph) + Words{"-o", file});
+    return file + ":out_degree";
+  }
+
   Folder results_;
   Words command_;
   std::string output_;
@@ -193,6 +208,18 @@ TEST_F(Plan, CountsScratchForEdgesOnDisk) {
     expect_advice_to_hold(words("--edges disk"));
     EXPECT_GT(Result(output_).number("scratch_bytes_max"), kMiB);
   }
+}
+
+TEST_F(Plan, CountsTheEdgesThatWaitToBeMerged) {
+  choose("sssp --source 0 --repeats sum", "social.txt");
+  expect_advice_to_hold();
+  EXPECT_GT(Result(output_).number("scratch_bytes_max"), kMiB);
+}
+
+TEST_F(Plan, CountsExcludedPairs) {
+  choose("ppr --source 0 --exclude-pairs social.txt", "social.h5");
+  expect_advice_to_hold();
+  expect_refusal_to_hold(42 * kMiB);
 }
 
 TEST_F(Plan, CountsScratchForSortingInTheLeastMemory) {
