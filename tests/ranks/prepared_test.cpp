@@ -3,6 +3,8 @@
 
 #include <filesystem>
 
+#include "graphbsp/partition/in_edges.hpp"
+#include "graphbsp/vertex/engine.hpp"
 #include "src/io/hdf5.hpp"
 #include "src/io/prepared/prepared_graph.hpp"
 #include "tests/support/graphs.hpp"
@@ -24,7 +26,9 @@ std::string prepare(Communicator& comm, GraphOptions options, Residence residenc
                     const std::string& path) {
   options.weights = WeightUse::kIfUsable;
   const LoadedGraph loaded = load_graph(comm, options, in(residence));
-  write_prepared(loaded.graph, loaded.input, path);
+  const Graph& graph = loaded.graph;
+  write_prepared(graph, loaded.input, path,
+                 graph.facts().undirected ? nullptr : &in_edges(graph, true));
   return path;
 }
 
@@ -55,6 +59,40 @@ TEST(Prepared, IsTheGraphThatTheTextGives) {
             load_graph(world(), {.files = {path}, .weights = weights}, in(residence)).graph;
         EXPECT_EQ(opened.out_edges().residence(), residence);
         expect_same(opened, read);
+      }
+    }
+  }
+}
+
+/// This rank's in-edges, by internal numbers.
+TestEdges listed_in_edges(const Graph& graph) {
+  const Neighbors in = VertexEngine(graph).neighbors(Direction::kIn, true);
+  TestEdges edges;
+  in.rows.for_each_block([&](const EdgeBlock& block) {
+    for (std::uint32_t row = block.first_row; row < block.end_row; ++row) {
+      for (std::uint32_t edge = block.begin(row); edge < block.end(row); ++edge) {
+        edges.push_back({raw(in.ghosts.number(block.neighbors[edge])), row, block.weight(edge)});
+      }
+    }
+  });
+  return edges;
+}
+
+TEST(Prepared, HasTheInEdgesThatSortingGives) {
+  // With so few edges that ranks list their ghosts, and with so many that they need not.
+  for (const int edges : {700, 20000}) {
+    GraphOptions options{
+        .files = {shared_file("g.txt", as_text(random_edges(5, 300, edges), true))}};
+    const std::string path = prepare(world(), options, Residence::kMemory, shared_file("g.h5", ""));
+    for (const WeightUse weights : {WeightUse::kIgnored, WeightUse::kRequired}) {
+      options.weights = weights;
+      const TestEdges sorted = listed_in_edges(load_graph(world(), options).graph);
+      for (const Residence residence : {Residence::kMemory, Residence::kDisk}) {
+        const Graph opened =
+            load_graph(world(), {.files = {path}, .weights = weights}, in(residence)).graph;
+        EXPECT_TRUE(opened.facts().in_edges_stored);
+        EXPECT_FALSE(has_in_edges(opened, true));
+        EXPECT_TRUE(listed_in_edges(opened) == sorted);
       }
     }
   }
@@ -117,7 +155,9 @@ TEST(Prepared, NoticesDamageInEveryDataset) {
     bytes[dataset.offset + dataset.bytes() - 1] ^= 1;
     const GraphOptions options{.files = {shared_file("bad.h5", bytes)},
                                .weights = WeightUse::kRequired};
-    EXPECT_THAT(refusal_of([&] { load_graph(world(), options, in(Residence::kDisk)); }),
+    EXPECT_THAT(refusal_of([&] {
+                  in_edges(load_graph(world(), options, in(Residence::kDisk)).graph, true);
+                }),
                 HasSubstr("is damaged"))
         << name;
   }

@@ -4,7 +4,9 @@
 #include "graphbsp/core/session.hpp"
 #include "graphbsp/vertex/out_weights.hpp"
 #include "graphbsp/vertex/program.hpp"
+#include "partition/lay_out.hpp"
 #include "tests/support/graphs.hpp"
+#include "tests/support/input.hpp"
 #include "tests/support/world.hpp"
 
 namespace graphbsp::testing {
@@ -17,7 +19,7 @@ TEST(Sessions, LayoutsAreBuiltOnceForEachGraph) {
     VertexEngine engine(of);
     const OutWeights totals(of);
     return std::tuple(&engine.neighbors(Direction::kBoth).rows, &engine.tiles(true),
-                      &engine.reversed_edges(true));
+                      &in_edges(of, true));
   };
   const auto first = layouts_of(graph);
   EXPECT_NE(layouts_of(other), first);
@@ -29,6 +31,13 @@ TEST(Sessions, LayoutsAreBuiltOnceForEachGraph) {
   EXPECT_EQ(memory::in_use(), held);
   graph.layouts().clear();
   EXPECT_LT(memory::in_use(), held);
+}
+
+TEST(Sessions, NoRankKeepsALayoutThatOneFailedToBuild) {
+  const Graph graph = distribute(world(), random_edges(1, 20, 100));
+  const auto fail_on_root = [] { return world().is_root() ? throw bad_input("half-way") : 1; };
+  EXPECT_EQ(refusal_of([&] { keep_layout<int>(graph, 0, fail_on_root); }), "half-way");
+  EXPECT_EQ(keep_layout<int>(graph, 0, [] { return 2; }), 2);
 }
 
 TEST(Sessions, AStopRequestEndsOnlyItsOwnSessionsRun) {
