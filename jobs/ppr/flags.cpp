@@ -35,6 +35,20 @@ void declare_normalize(Options& options, double& exponent) {
   };
 }
 
+/// Its table is made at the first call, which never comes if the graph has kept the list's factors.
+std::function<bool(Vertex)> is_listed(const Graph& graph,
+                                      const std::shared_ptr<Buffer<VertexId>>& ids) {
+  return [&graph, ids, listed = std::make_shared<Buffer<bool>>()](Vertex vertex) {
+    if (listed->empty()) {
+      listed->assign(graph.local_count(), false);
+      for (const VertexId id : *ids) {
+        if (const auto own = graph.find(id)) (*listed)[raw(*own)] = true;
+      }
+    }
+    return (*listed)[raw(vertex)];
+  };
+}
+
 }  // namespace
 
 void TopFlag::declare(Options& options, const std::string& help) {
@@ -92,27 +106,22 @@ void MethodFlags::check(Options& options, std::string_view counts_walks) {
   if (damping_) ppr_.restart = std::round((1 - *damping_) * 1e15) / 1e15;
   options.forget("--damping");
 
-  std::string chosen_by = "--method " + options.text("--method");
-  const auto fixes_effort = [&](std::string_view name, PprMethod method, std::string_view word) {
-    if (options.given("--precision")) {
-      throw bad_input("{} fixes the effort, and --precision chooses it: give one of them", name);
-    }
-    if (ppr_.method != PprMethod::kAuto && ppr_.method != method) {
-      throw bad_input("{} applies only to --method {}, and not with {}", name, word, chosen_by);
-    }
-    ppr_.method = method;
-    chosen_by = name;
-  };
-  if (ppr_.method == PprMethod::kExact) fixes_effort("--method exact", ppr_.method, "exact");
-  if (!counts_walks.empty()) {
-    fixes_effort(counts_walks, PprMethod::kWalks, "walks");
-    ppr_.walks = ppr_.walks.value_or(PprOptions::kUsualWalks);
+  const std::vector<PprOptions::FixedEffort> fixed = ppr_.fixed_efforts();
+  const std::string_view fixes_effort = ppr_.method == PprMethod::kExact ? "--method exact"
+                                        : !counts_walks.empty()          ? counts_walks
+                                        : !fixed.empty()                 ? fixed.front().option
+                                                                         : "";
+  if (!fixes_effort.empty() && options.given("--precision")) {
+    throw bad_input("{} fixes the effort, and --precision chooses it: give one of them",
+                    fixes_effort);
   }
-  for (const char* name : {"--walks", "--no-refine", "--max-steps"}) {
-    if (options.given(name)) fixes_effort(name, PprMethod::kWalks, "walks");
+  if (!counts_walks.empty() && !ppr_.walks) {
+    const PprMethod method = ppr_.settled().method;
+    if (method != PprMethod::kAuto && method != PprMethod::kWalks) {
+      throw bad_input("{} applies only to --method walks", counts_walks);
+    }
+    ppr_.walks = PprOptions::kUsualWalks;
   }
-  if (ppr_.epsilon) fixes_effort("--epsilon", PprMethod::kPush, "push");
-  if (ppr_.tolerance) fixes_effort("--tolerance", PprMethod::kExact, "exact");
   ppr_ = ppr_.settled();
 }
 
@@ -162,21 +171,27 @@ std::uint64_t FilterFlags::apply(Run& run, const SourceFlags& sources, PprOption
   if (only_side && (names == nullptr || !names->bipartite())) {
     throw bad_input("--only-side applies only to a bipartite graph");
   }
-  auto passes = std::make_shared<Buffer<bool>>(graph.local_count(), false);
   if (only.empty()) {
-    for (std::uint32_t slot = 0; slot < graph.local_count(); ++slot) {
-      (*passes)[slot] = names->side(graph.id(Vertex{slot})) == *only_side;
-    }
-  } else {
-    for (const VertexId id : read_vertex_list(
-             graph, only, sources.list_options(run, only_side.value_or(kEitherSide)))) {
-      if (const auto vertex = graph.find(id)) (*passes)[raw(*vertex)] = true;
-    }
+    ppr.eligible = [&graph, names, side = *only_side](Vertex vertex) {
+      return names->side(graph.id(vertex)) == side;
+    };
+    ppr.eligible_name = fmt::format("side {}", *only_side);
+    const std::uint64_t on_side_0 = raw(names->first_of_side_1());
+    const std::uint64_t count = *only_side == 0 ? on_side_0 : names->size() - on_side_0;
+    if (count == 0) throw bad_input("the graph has no vertex on side {}", *only_side);
+    return count;
   }
-  ppr.eligible = [passes](Vertex vertex) { return (*passes)[raw(vertex)]; };
-  const std::uint64_t count = graph.comm().sum(std::count(passes->begin(), passes->end(), true));
-  if (count == 0) throw bad_input("--only lists no vertex of the graph");
-  return count;
+
+  const auto listed = std::make_shared<Buffer<VertexId>>(
+      read_vertex_list(graph, only, sources.list_options(run, only_side.value_or(kEitherSide))));
+  std::sort(listed->begin(), listed->end());
+  listed->truncate(std::unique(listed->begin(), listed->end()));
+  if (listed->empty()) throw bad_input("--only lists no vertex of the graph");
+  ppr.eligible = is_listed(graph, listed);
+  ppr.eligible_name = "list ";
+  ppr.eligible_name.append(reinterpret_cast<const char*>(listed->data()),
+                           listed->size() * sizeof(VertexId));
+  return listed->size();
 }
 
 }  // namespace graphbsp

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "graphbsp/walk/excluded_pairs.hpp"
 #include "graphbsp/walk/ppr_engine.hpp"
+#include "src/walk/excluded_pairs.hpp"
 
 namespace graphbsp {
 

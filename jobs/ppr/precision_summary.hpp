@@ -17,7 +17,8 @@ class PrecisionSummary {
  private:
   static constexpr std::size_t kSteps = 10'000;
 
-  std::vector<std::uint64_t> rows_by_step_ = std::vector<std::uint64_t>(kSteps + 1);
+  /// By the steps that their precision is below 1, as far as any row's is.
+  std::vector<std::uint64_t> rows_by_loss_;
   std::uint64_t short_rows_ = 0;
 };
 

@@ -10,6 +10,7 @@
 #include "src/io/result/result_sink.hpp"
 #include "src/library/settings.hpp"
 #include "src/library/steps.hpp"
+#include "src/run/many_jobs.hpp"
 
 namespace graphbsp {
 namespace {
@@ -79,6 +80,7 @@ class KeptGraph::Parts {
     prepare_output(job, request, comm, reporter);
     const Form& form = uses_weights ? *as_read : without_weights();
     make_room(form, job, request);
+    ManyJobs::expect_on(form.loaded.graph);
     run_on(form.loaded, job, request);
   }
 

@@ -6,13 +6,14 @@
 #include "graphbsp/core/parallel.hpp"
 #include "graphbsp/core/stash.hpp"
 #include "graphbsp/vertex/engine.hpp"
-#include "graphbsp/walk/edge_sampler.hpp"
 #include "graphbsp/walk/ppr_engine.hpp"
 #include "src/ppr/effort/effort.hpp"
 #include "src/ppr/schedule/router.hpp"
 #include "src/ppr/tally/counting_filter.hpp"
+#include "src/ppr/tally/earlier_walks.hpp"
 #include "src/ppr/tally/tally.hpp"
 #include "src/ppr/tally/visit_log.hpp"
+#include "src/walk/edge_sampler.hpp"
 
 namespace graphbsp::ppr {
 
@@ -23,7 +24,8 @@ struct Attempt {
   std::span<const Seed> seeds;
   int owner = 0;  // the rank that its tallies are reduced onto
   Channel channel;
-  VisitLog visits;
+  /// While walkers move, those of its groups. From the tally on, one for each vertex with a score.
+  VisitLog<Visit> visits;
   Totals totals;
 };
 
@@ -31,7 +33,8 @@ struct Attempt {
 struct Workspace {
   Tally tally;
   CountingFilter counting_filter;
-  Buffer<Visit> scores;
+  Buffer<Visit> most_visited;
+  Buffer<VertexNumber> visited;
   Buffer<Visit> visits;
   Buffer<VisitSum> sums;
   Buffer<std::uint32_t> numbers;
@@ -47,17 +50,20 @@ struct Context {
       : run(run), graph(run.graph()), options(std::move(options)), layouts(graph), router(graph) {}
 
   /// Parks the log if memory is better spent on more walkers.
-  void relieve(VisitLog& log) {
-    if (!sampler->at_hand() || memory::available() < memory::budget() / 8) log.park(stash);
+  template <class Record>
+  void relieve(VisitLog<Record>& log) {
+    if (sampler == nullptr) return;
+    if (!sampler->in_memory() || memory::available() < memory::budget() / 8) log.park(stash);
   }
 
   Run& run;
   const Graph& graph;
   PprOptions options;
   VertexEngine layouts;
-  std::optional<EdgeSampler> sampler;  // absent where every source goes to the solver
+  const EdgeSampler* sampler = nullptr;  // null where every source goes to the solver
   Router router;
   Stash stash;
+  EarlierWalks earlier_walks;
   PerThread<Workspace> workspaces;
 };
 

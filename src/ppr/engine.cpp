@@ -1,6 +1,5 @@
-// Takes a window of rows up the ladder of efforts. All rows make their first attempt; those that
-// fall short of the promise make their next ones together, and so on. What is left goes to the
-// solver.
+// Takes a window of rows up the ladder of efforts. The pipeline makes attempts by walks or push,
+// until each row keeps the promise or is cheaper to solve. What is left goes to the solver.
 #include "graphbsp/graph/names.hpp"
 #include "graphbsp/walk/ppr_engine.hpp"
 #include "src/ppr/effort/ladder.hpp"
@@ -20,28 +19,29 @@ Ladder make_ladder(Context& context, const Factors& factors) {
   // Where attempts are cheap, looking for components could take longer than a whole run.
   constexpr double kDearAttempt = 1e6;  // nanoseconds
   const Effort& first = ladder.first();
-  if (first.final || first.method == PprMethod::kExact || ladder.cost(first) < kDearAttempt) {
-    return ladder;
-  }
-  traits.component_edges = Reach(context.layouts).typical_component();
+  if (first.final || !ladder.estimates() || ladder.cost(first) < kDearAttempt) return ladder;
+  struct TypicalComponent {
+    std::optional<std::uint64_t> edges;
+  };
+  const auto probe = [&] { return TypicalComponent{Reach(context.layouts).typical_component()}; };
+  traits.component_edges = graph.layouts().get<TypicalComponent>(0, probe).edges;
   return {context.options, graph.facts(), traits};
 }
 
 }  // namespace
 
 struct PprEngine::Parts {
-  Parts(Run& run, const PprOptions& options)
+  Parts(Run& run, const PprOptions& options, std::uint64_t rows)
       : context(run, options.settled()),
         ranking(context),
-        ladder(make_ladder(context, ranking.factors)) {
-    const PprMethod method = ladder.first().method;
-    if (method == PprMethod::kExact) {
-      solved.emplace(ranking);
+        ladder(make_ladder(context, ranking.factors)),
+        later_rows(rows) {
+    if (ladder.estimates()) {
+      context.sampler = &EdgeSampler::of(context.graph);
+      if (ladder.refines())
+        ranking.refiner.emplace(context).prepare(0, Refiner::expected_work(ladder.first(), rows));
     } else {
-      // First, as sorting the refiner's index takes the most memory.
-      if (method == PprMethod::kWalks && context.options.refine) ranking.refiner.emplace(context);
-      context.sampler.emplace(context.graph.out_edges());
-      pipeline.emplace(ranking, ladder.first());
+      solved.emplace(ranking);
     }
     const Graph& graph = context.graph;
     Communicator& comm = graph.comm();
@@ -49,7 +49,15 @@ struct PprEngine::Parts {
     sizing.emplace(
         context.options, GraphShare{graph.facts(), comm.size(), comm.max(graph.local_count())},
         static_cast<int>(comm.max(thread_count())),
-        comm.any(context.sampler && !context.sampler->at_hand()), comm.min(spare.bytes()));
+        comm.any(context.sampler && !context.sampler->in_memory()), comm.min(spare.bytes()));
+    if (!ladder.estimates()) return;
+    // What the plan holds in reserve for the largest attempts serves the others meanwhile.
+    const double unused = memory::Budget::grant_from(memory::available()) - 1.0 * spare.bytes();
+    const double reserve =
+        sizing->least_bytes(ladder.largest()) - sizing->least_bytes(ladder.first());
+    sizing_of_attempts = sizing->with_more_room(
+        comm.min(static_cast<std::uint64_t>(std::max(0.0, std::min(unused, reserve)))));
+    pipeline.emplace(ranking, ladder, *sizing_of_attempts);
   }
 
   /// Collective. The pipeline's buffers and the solver's scores take turns in memory.
@@ -63,23 +71,19 @@ struct PprEngine::Parts {
     if (pipeline) solved->release();
   }
 
-  double cost(std::span<const PlannedAttempt> attempts) const {
-    double sum = 0;
-    for (const PlannedAttempt& attempt : attempts) sum += ladder.cost(attempt.effort);
-    return sum;
-  }
-
   Context context;
   Ranking ranking;
   Ladder ladder;
   memory::Grant spare;
   std::optional<Sizing> sizing;
+  std::optional<Sizing> sizing_of_attempts;
   std::optional<Pipeline> pipeline;
   std::optional<SolvedRows> solved;
+  std::uint64_t later_rows;  // expected after those under way
 };
 
-PprEngine::PprEngine(Run& run, const PprOptions& options)
-    : parts_(std::make_unique<Parts>(run, options)) {}
+PprEngine::PprEngine(Run& run, const PprOptions& options, std::uint64_t rows)
+    : parts_(std::make_unique<Parts>(run, options, rows)) {}
 
 PprEngine::~PprEngine() = default;
 
@@ -89,7 +93,8 @@ std::size_t PprEngine::fewest_rows() const {
   const Effort& first = parts_->ladder.first();
   const bool may_be_dear =
       first.method == PprMethod::kExact || (!first.final && !parts_->sizing->parks(first));
-  return may_be_dear ? std::min(kFewRows, most_rows()) : parts_->sizing->fewest_rows(first);
+  return may_be_dear ? std::min(kFewRows, most_rows())
+                     : parts_->sizing_of_attempts->fewest_rows(first);
 }
 
 std::size_t PprEngine::most_rows() const { return parts_->sizing->most_rows(); }
@@ -97,28 +102,21 @@ std::size_t PprEngine::most_rows() const { return parts_->sizing->most_rows(); }
 RankedRows PprEngine::rank(const Starts& starts, const std::function<void(double)>& progress) {
   Parts& parts = *parts_;
   parts.ranking.begin(starts);
-  Buffer<PlannedAttempt> wave;
-  Buffer<PlannedAttempt> to_solve;
-  const auto plan = [&](const PlannedAttempt& attempt) {
-    (attempt.effort.method == PprMethod::kExact ? to_solve : wave).push_back(attempt);
-  };
-  for (std::size_t row = 0; row < starts.size(); ++row) plan({row, parts.ladder.first()});
-
-  // Progress counts the work that is known so far, so it slows down as rows fall short.
-  double spent = 0;
-  const auto progress_of = [&](double cost, double cost_after) -> Progress {
-    return [&progress, before = std::exchange(spent, spent + cost), cost, cost_after](double done) {
-      if (progress) progress((before + done * cost) / (before + cost + cost_after));
-    };
-  };
-  while (!wave.empty()) {
-    parts.pipeline->run(wave, *parts.sizing, progress_of(parts.cost(wave), parts.cost(to_solve)));
-    wave.clear();
-    for (const Shortfall& shortfall : parts.ranking.take_shortfalls()) {
-      plan({shortfall.attempt.row, parts.ladder.next(shortfall)});
-    }
+  parts.later_rows -= std::min<std::uint64_t>(parts.later_rows, starts.size());
+  Buffer<PlannedAttempt> attempts(starts.size());
+  for (std::size_t row = 0; row < starts.size(); ++row) attempts[row] = {row, parts.ladder.first()};
+  double estimated = 0;  // the pipeline's share of the work
+  if (parts.pipeline) {
+    attempts = parts.pipeline->run(std::move(attempts), parts.later_rows, [&](double share) {
+      estimated = share;
+      if (progress) progress(share);
+    });
   }
-  if (!to_solve.empty()) parts.solve(to_solve, progress_of(parts.cost(to_solve), 0));
+  if (!attempts.empty()) {
+    parts.solve(attempts, [&](double share) {
+      if (progress) progress(estimated + share * (1 - estimated));
+    });
+  }
   parts.ranking.finished.deliver();
   return parts.ranking.finished.take();
 }

@@ -3,6 +3,16 @@
 
 namespace graphbsp {
 
+std::vector<PprOptions::FixedEffort> PprOptions::fixed_efforts() const {
+  std::vector<FixedEffort> given;
+  if (walks) given.push_back({"--walks", PprMethod::kWalks});
+  if (max_steps) given.push_back({"--max-steps", PprMethod::kWalks});
+  if (!refine) given.push_back({"--no-refine", PprMethod::kWalks});
+  if (epsilon) given.push_back({"--epsilon", PprMethod::kPush});
+  if (tolerance) given.push_back({"--tolerance", PprMethod::kExact});
+  return given;
+}
+
 PprOptions PprOptions::settled() const {
   if (!(restart >= kMinRestart && restart <= 1)) {
     throw bad_input("the restart probability must be from {} to 1", kMinRestart);
@@ -18,18 +28,17 @@ PprOptions PprOptions::settled() const {
   }
 
   PprOptions result = *this;
-  const auto imply = [&](bool given, PprMethod implied) {
-    if (!given) return;
+  static constexpr std::string_view kWords[] = {"auto", "walks", "push", "exact"};
+  std::string chosen_by = fmt::format("--method {}", kWords[raw(method)]);
+  for (const auto [option, implied] : fixed_efforts()) {
     if (result.method != PprMethod::kAuto && result.method != implied) {
-      throw bad_input("the options fix the effort of one method, and ask for another method");
+      throw bad_input("{} applies only to --method {}, and not with {}", option,
+                      kWords[raw(implied)], chosen_by);
     }
     result.method = implied;
-  };
-  const bool counts_walks = walks || !refine || max_steps;
-  imply(counts_walks, PprMethod::kWalks);
-  imply(epsilon.has_value(), PprMethod::kPush);
-  imply(tolerance.has_value(), PprMethod::kExact);
-  if (counts_walks) result.walks = walks.value_or(kUsualWalks);
+    chosen_by = option;
+    if (implied == PprMethod::kWalks) result.walks = walks.value_or(kUsualWalks);
+  }
   if (result.method == PprMethod::kExact) result.tolerance = tolerance.value_or(kUsualTolerance);
   result.refine = refine && !max_steps;
   return result;

@@ -5,8 +5,8 @@
 #include "graphbsp/core/clock.hpp"
 #include "graphbsp/core/format.hpp"
 #include "graphbsp/core/parallel.hpp"
-#include "graphbsp/walk/excluded_pairs.hpp"
 #include "src/run/row_task.hpp"
+#include "src/walk/excluded_pairs.hpp"
 #include "src/walk/latency.hpp"
 
 namespace graphbsp {
@@ -50,7 +50,8 @@ class RankingTask final : public RowTask {
         take_(take),
         excluded_pairs_(options.excluded_pairs),
         first_row_(writer.next_row()),
-        engine_(run, options),
+        engine_(run, options,
+                (writer.end_row() - first_row_ - 1) / run.comm().all_teams().teams().size() + 1),
         notice_(run, options.settled(), writer.end_row() - first_row_) {
     Communicator& team = run.comm();
     const std::uint64_t taken_rows = team.min(memory::available()) / 8 / (taken_row_bytes + 1);

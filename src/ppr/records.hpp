@@ -26,6 +26,22 @@ struct Visit {
   float deviation;
 };
 
+/// A walker that goes alone. All of one attempt have the same mass.
+struct alignas(8) Walker {
+  static constexpr int kStateBits = 20;
+
+  /// Its label, and below that kStateBits that tell it from others on the same vertex. A label is
+  /// an attempt's place in the cohort, and a lowest bit that is set if the walker deviates down.
+  std::uint32_t tag;
+  VertexNumber vertex;
+
+  std::uint32_t label() const { return tag >> kStateBits; }
+  std::uint32_t attempt() const { return label() >> 1; }
+};
+
+inline VertexNumber vertex_of(VertexNumber vertex) { return vertex; }
+inline VertexNumber vertex_of(const auto& record) { return record.vertex; }
+
 /// The sum of some visits.
 struct VisitSum {
   Mass mass = 0;
@@ -47,7 +63,7 @@ struct VisitSum {
 
 /// What one attempt at a source did. The ranks' totals are added up on the source's owner.
 struct Totals {
-  VisitSum visits;
+  VisitSum visits{};
   std::uint64_t even_hops = 0;    // along edges that got their exact share
   std::uint64_t random_hops = 0;  // along edges that were drawn
   Mass drawn = 0;                 // the mass that took random hops

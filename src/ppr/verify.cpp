@@ -6,9 +6,9 @@
 
 #include "graphbsp/comm/exchange.hpp"
 #include "graphbsp/core/random.hpp"
-#include "graphbsp/walk/excluded_pairs.hpp"
 #include "src/ppr/effort/ladder.hpp"
 #include "src/ppr/solve/solved_rows.hpp"
+#include "src/walk/excluded_pairs.hpp"
 
 namespace graphbsp::ppr {
 namespace {
@@ -41,7 +41,8 @@ PprOptions options_for_verifying(const PprOptions& options) {
           .precision = kCloserThanAnyPromise,
           .exclude = options.exclude,
           .normalize = options.normalize,
-          .eligible = options.eligible};
+          .eligible = options.eligible,
+          .eligible_name = options.eligible_name};
 }
 
 struct AllRows {
@@ -60,7 +61,7 @@ class Comparison {
       : graph_(run.graph()),
         top_(options.top),
         tie_bound_(tie_bound(options.precision)),
-        given_(run.comm(), PprEngine(run, options).rank(starts)),
+        given_(run.comm(), PprEngine(run, options, starts.size()).rank(starts)),
         exact_scores_(starts.size() * top_, 0),
         context_(run, options_for_verifying(options)),
         ranking_(context_),

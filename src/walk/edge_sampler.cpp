@@ -1,4 +1,4 @@
-#include "graphbsp/walk/edge_sampler.hpp"
+#include "src/walk/edge_sampler.hpp"
 
 #include "graphbsp/core/clock.hpp"
 #include "graphbsp/core/parallel.hpp"
@@ -72,6 +72,10 @@ EdgeSampler::EdgeSampler(const Adjacency& edges) : edges_(&edges) {
     };
     parallel_ranges(block.end_row - block.first_row, kGrainRows, fill_rows);
   });
+}
+
+const EdgeSampler& EdgeSampler::of(const Graph& graph) {
+  return graph.layouts().get<EdgeSampler>(0, [&] { return EdgeSampler(graph.out_edges()); });
 }
 
 Footprint EdgeSampler::footprint(const GraphShare& share) {

@@ -1,4 +1,4 @@
-#include "graphbsp/walk/excluded_pairs.hpp"
+#include "src/walk/excluded_pairs.hpp"
 
 #include <algorithm>
 

@@ -12,6 +12,7 @@ class Latency {
  public:
   /// Collective.
   explicit Latency(Communicator& comm) : comm_(comm) {
+    if (comm.size() == 1) return;
     constexpr int kTrials = 4;
     double least = 1;
     for (int trial = 0; trial < kTrials; ++trial) {
@@ -35,7 +36,7 @@ class Latency {
 
  private:
   Communicator& comm_;
-  double seconds_;
+  double seconds_ = 0;
 };
 
 }  // namespace graphbsp

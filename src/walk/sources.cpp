@@ -180,8 +180,51 @@ void Sources::append_sets(std::span<const std::uint64_t> places, SourceWindow& w
   }
 }
 
-// No rank knows the places of its own vertices. So all those in a stretch of places are gathered
-// and sorted, and the wanted ones are picked from them.
+// No rank knows the places of its own vertices. Each rank takes an even span of the ids, and sorts
+// the vertices that lie in it.
+Buffer<WideKey> Sources::share_of_range(std::uint64_t first, std::uint64_t count) {
+  Communicator& comm = graph_.comm();
+  const std::size_t begin = own_before(first);
+  Buffer<WideKey> mine(own_before(first + count) - begin);
+  for (std::size_t i = 0; i < mine.size(); ++i) {
+    const Vertex slot = own_by_id_[begin + i];
+    mine[i] = {raw(graph_.number(slot)), static_cast<std::uint64_t>(graph_.id(slot))};
+  }
+  if (comm.size() == 1) return mine;
+
+  const std::uint64_t least = comm.min(mine.empty() ? UINT64_MAX : mine[0].high);
+  const std::uint64_t span = comm.max(mine.empty() ? 0 : mine.back().high) + 1 - least;
+  std::vector<Parcel> parcels;
+  const WideKey* from = mine.begin();
+  for (int rank = 0; rank < comm.size(); ++rank) {
+    const WideKey* const to = std::ranges::lower_bound(
+        std::as_const(mine), least + share_begin(span, rank + 1, comm.size()), {}, &WideKey::high);
+    parcels.push_back({rank, std::as_bytes(std::span(std::exchange(from, to), to))});
+  }
+  Inbox<WideKey> inbox;
+  exchange_into(comm, parcels, inbox);
+  sort_keys(inbox.records);
+  return std::move(inbox.records);
+}
+
+Sources::Share Sources::share(std::uint64_t first, std::uint64_t count) {
+  Communicator& comm = graph_.comm();
+  Share share;
+  if (listed_.empty()) {
+    for (const WideKey& key : share_of_range(first, count)) {
+      share.vertices.push_back(static_cast<VertexNumber>(key.low));
+    }
+    std::uint64_t end = 0;
+    share.skipped = comm.allot(share.vertices.size(), end);
+  } else {
+    share.skipped = share_begin(count, comm.rank(), comm.size());
+    const std::uint64_t mine = share_begin(count, comm.rank() + 1, comm.size()) - share.skipped;
+    share.vertices = numbers_of(graph_, listed_.span().subspan(first + share.skipped, mine));
+  }
+  return share;
+}
+
+// All sources in a stretch of places are gathered, and the wanted ones are picked from them.
 void Sources::append_from_range(std::span<const std::uint64_t> places, SourceWindow& window) {
   constexpr std::uint64_t kLeastStretch = 1 << 16;
   const std::uint64_t stretch = std::max<std::uint64_t>(kLeastStretch, places.size());
@@ -190,14 +233,9 @@ void Sources::append_from_range(std::span<const std::uint64_t> places, SourceWin
     const auto wanted =
         places.first(std::ranges::lower_bound(places, first + stretch) - places.begin());
     places = places.subspan(wanted.size());
-    const std::size_t begin = own_before(first);
-    Buffer<WideKey> mine(own_before(wanted.back() + 1) - begin);
-    for (std::size_t i = 0; i < mine.size(); ++i) {
-      const Vertex slot = own_by_id_[begin + i];
-      mine[i] = {raw(graph_.number(slot)), static_cast<std::uint64_t>(graph_.id(slot))};
-    }
-    Buffer<WideKey> all = all_gather<WideKey>(graph_.comm(), mine).records;
-    if (graph_.comm().size() > 1) sort_keys(all);
+    const Buffer<WideKey> all =
+        all_gather<WideKey>(graph_.comm(), share_of_range(first, wanted.back() + 1 - first))
+            .records;
     for (const std::uint64_t place : wanted) {
       window.labels.push_back(static_cast<VertexId>(all[place - first].high));
       window.starts.add(static_cast<VertexNumber>(all[place - first].low));

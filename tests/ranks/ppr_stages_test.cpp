@@ -40,7 +40,7 @@ Solution solve(const Graph& graph, const std::vector<Scores>& sets, std::size_t 
   }
   std::vector<Reading> readings(sets.size());
   readings[shown].needed = 1;
-  solver->read(Factors(layouts, {}), false, readings);
+  solver->read(Factors(graph, {}), false, readings);
   Solution solution{{}, solver->convergence(shown).passes()};
   for (std::uint32_t slot = 0; slot < graph.local_count(); ++slot) {
     solution.scores[raw(graph.id(Vertex{slot}))] = solver->score(shown, Vertex{slot});
@@ -90,22 +90,25 @@ TEST(Solver, ExtrapolatingShortensItAndACycleDoesNotDerailIt) {
   }
 }
 
-// The hub has more in-edges than one chunk takes, and enough hits for the table by slot.
-TEST(Refiner, SumsWhatVisitedVerticesSendToEachCandidate) {
+// One hub has more in-edges than a chunk takes, and the other so many out-edges that they are
+// searched. Repeating makes enough hits for the table by slot.
+TEST(Refiner, SumsWhatVisitedVerticesSendWithOrWithoutAnIndex) {
   TestEdges input = random_edges(5, 300, 6000);
   for (int leaf = 0; leaf < 70000; ++leaf) input.push_back({10000 + leaf, input[0].target});
+  for (int leaf = 0; leaf < 9000; ++leaf)
+    input.push_back({10000, leaf % 2 == 0 ? leaf : 10000 + leaf});
+  for (int i = 0; i < 20; ++i) input.push_back({10000, input[i].target});
   const auto visits_of = [](std::int64_t id) { return id < 10050 ? id % 3 : 0; };
   for (const bool weighted : {false, true}) {
     const Graph graph = distribute(world(), input, {.weighted = weighted});
     graphbsp::Run run(graph);
     Context context(run, {.restart = 0.25});
-    context.sampler.emplace(graph.out_edges());
-    Refiner refiner(context);
-    VisitLog log;
+    context.sampler = &EdgeSampler::of(graph);
+    Buffer<Visit> visits;
     for (std::uint32_t slot = 0; slot < graph.local_count(); ++slot) {
-      for (int i = 0; i < visits_of(raw(graph.id(Vertex{slot}))); ++i) {
-        log.recent().push_back({graph.number(Vertex{slot}), 0x1p30F, -0x1p29F});
-      }
+      const auto count = static_cast<float>(visits_of(raw(graph.id(Vertex{slot}))));
+      if (count > 0)
+        visits.push_back({graph.number(Vertex{slot}), count * 0x1p30F, count * -0x1p29F});
     }
     Scores out_weight;
     Scores expected;
@@ -119,10 +122,30 @@ TEST(Refiner, SumsWhatVisitedVerticesSendToEachCandidate) {
     for (std::size_t i = 0; i < candidates.size(); ++i) {
       candidates[i] = number_of(graph, input[i].target);
     }
-    const std::span<const VisitSum> inflows = refiner.sum_inflows(log, candidates);
+    Refiner refiner(context);
+    const Buffer<VisitSum> inflows(refiner.sum_inflows(visits, candidates));
+    refiner.use_index();
+    for (int repeat = 0; repeat < 25; ++repeat) {
+      ASSERT_TRUE(std::ranges::equal(refiner.sum_inflows(visits, candidates), inflows));
+    }
     for (std::size_t i = 0; i < candidates.size(); ++i) {
       EXPECT_NEAR(world().sum(inflows[i].mass) * 0x1p-30, expected[input[i].target], 1e-6);
       EXPECT_NEAR(world().sum(-inflows[i].deviation) * 0x1p-29, expected[input[i].target], 1e-6);
+    }
+  }
+}
+
+TEST(InDegrees, CountPastAByteOnAnyThreads) {
+  TestEdges input = random_edges(6, 200, 3000);
+  for (int leaf = 0; leaf < 40000; ++leaf) input.push_back({1000 + leaf, input[leaf % 3].target});
+  Scores expected;
+  for (const TestEdge& edge : effective_edges(input)) ++expected[edge.target];
+  for (const int threads : {3, 1}) {
+    set_thread_count(threads);
+    const Graph graph = distribute(world(), input);
+    const InDegrees& degrees = InDegrees::of(graph);
+    for (std::uint32_t slot = 0; slot < graph.local_count(); ++slot) {
+      EXPECT_EQ(degrees[Vertex{slot}], expected[raw(graph.id(Vertex{slot}))]);
     }
   }
 }

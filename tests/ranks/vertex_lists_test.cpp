@@ -8,8 +8,8 @@
 
 #include "graphbsp/comm/exchange.hpp"
 #include "graphbsp/graph/edge_log.hpp"
-#include "graphbsp/walk/excluded_pairs.hpp"
 #include "src/io/lists/pairs.hpp"
+#include "src/walk/excluded_pairs.hpp"
 #include "tests/support/input.hpp"
 #include "tests/support/world.hpp"
 

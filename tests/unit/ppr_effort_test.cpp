@@ -119,11 +119,22 @@ TEST(Ladder, EndsAtTheSolverHavingSpentAboutAsMuch) {
         ASSERT_LT(rung, 20);
         EXPECT_LE(effort.hops, ladder.largest().hops);
         spent += ladder.cost(effort);
-        effort = ladder.next({{0, effort}, excess, 0, effort.hops, 0});
+        effort = ladder.next({{0, effort}, excess, 0, effort.hops, 0, 1});
       }
       EXPECT_LT(spent, 2 * ladder.cost(effort));
     }
   }
+}
+
+TEST(Ladder, GoesOnFromEarlierWalksUnlessTheyWereCutFine) {
+  const Ladder ladder = ladder_for({});
+  const Effort& first = ladder.first();
+  const auto next = [&](double fineness) {
+    return ladder.next({{0, first}, 1.25, 0, first.hops, 0, fineness});
+  };
+  EXPECT_EQ(next(1).earlier_walks, first.walks);
+  EXPECT_GT(next(1).walks, first.walks);
+  EXPECT_EQ(next(0.01).earlier_walks, 0U);
 }
 
 }  // namespace

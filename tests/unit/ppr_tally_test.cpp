@@ -6,7 +6,9 @@
 #include "graphbsp/core/random.hpp"
 #include "src/ppr/reduce/candidate.hpp"
 #include "src/ppr/tally/counting_filter.hpp"
-#include "src/ppr/tally/visit_log.hpp"
+#include "src/ppr/tally/running_tally.hpp"
+#include "src/ppr/tally/tally.hpp"
+#include "src/ppr/tally/walker_log.hpp"
 
 namespace graphbsp::ppr {
 namespace {
@@ -31,22 +33,47 @@ Sums sums_of(std::span<const Visit> visits) {
   return sums;
 }
 
-Sums sums_of(Tally& tally) {
+Sums sums_of(RunningTally& tally) {
   Sums sums;
   for (std::uint32_t i = 0; i < tally.size(); ++i) sums[tally.vertices().vertex(i)] = tally[i];
   return sums;
 }
 
-TEST(Tally, SumsMassesAndDeviationsWhileItGrows) {
+TEST(RunningTally, SumsMassesAndDeviationsWhileItGrows) {
   const Buffer<Visit> visits = skewed_visits(1, 5000);
-  Tally tally;
+  RunningTally tally;
+  std::vector<std::uint32_t> entries(1000);
   tally.reset(0);
   for (std::size_t first = 0; first < visits.size(); first += 1000) {
     tally.reserve(tally.size() + 1000);
-    tally.add(visits.span().subspan(first, 1000));
+    tally.add(visits.span().subspan(first, 1000), entries.data());
   }
   EXPECT_EQ(sums_of(tally), sums_of(visits));
   EXPECT_EQ(tally.size(), sums_of(visits).size());
+}
+
+TEST(Tally, SumsByVertexEvenWhereItMustMergeOnTheWay) {
+  Tally tally;
+  for (const std::uint32_t spread : {1U, 50U, 3000U, UINT32_MAX}) {
+    Buffer<Visit> visits = skewed_visits(spread, 9000);
+    for (Visit& visit : visits) visit.vertex = VertexNumber{raw(visit.vertex) % spread};
+    std::vector<VertexNumber> alike(2000);
+    for (std::size_t i = 0; i < alike.size(); ++i) alike[i] = visits[3 * i].vertex;
+    Sums expected = sums_of(visits);
+    for (const VertexNumber vertex : alike) expected[vertex] += {7, -7};
+
+    tally.reset(expected.size());
+    tally.add(AttemptVisits{visits, {}, alike, 7});
+    Buffer<Visit> tallied;
+    VisitSum total = tally.append_to(tallied);
+    ASSERT_EQ(tallied.size(), expected.size());
+    for (const Visit& visit : tallied) {
+      const VisitSum sum = expected.at(visit.vertex);
+      EXPECT_EQ(VisitSum::of(visit), VisitSum::of(sum.at(visit.vertex)));
+      total += {-sum.mass, -sum.deviation};
+    }
+    EXPECT_EQ(total, VisitSum{});
+  }
 }
 
 TEST(VertexTable, FindsItsVerticesAndNoOthers) {
@@ -66,9 +93,15 @@ TEST(VertexTable, FindsItsVerticesAndNoOthers) {
 
 TEST(CountingFilter, KeepsTheMostVisitedWithAllTheirVisits) {
   constexpr std::size_t kNeeded = 100;
+  constexpr Mass kSingle = 1 << 19;
   for (std::uint64_t seed = 0; seed < 5; ++seed) {
-    const Buffer<Visit> visits = skewed_visits(seed, 20000);
-    const Sums expected = sums_of(visits);
+    const Buffer<Visit> groups = skewed_visits(seed, 10000);
+    Sums expected = sums_of(groups);
+    std::vector<VertexNumber> singles;
+    for (const Visit& visit : skewed_visits(seed + 9, 10000)) {
+      expected[visit.vertex] += {kSingle, singles.size() < 4000 ? kSingle : -kSingle};
+      singles.push_back(visit.vertex);
+    }
     VisitSum total;
     std::vector<std::pair<Mass, VertexNumber>> by_mass;
     for (const auto& [vertex, sum] : expected) {
@@ -78,11 +111,15 @@ TEST(CountingFilter, KeepsTheMostVisitedWithAllTheirVisits) {
     std::sort(by_mass.begin(), by_mass.end());
 
     Tally tally;
-    ASSERT_EQ(CountingFilter().tally_the_most_visited(visits, kNeeded, total.mass, tally), total);
-    const Sums kept = sums_of(tally);
+    Buffer<Visit> tallied;
+    const AttemptVisits visits{groups, std::span(singles).first(4000),
+                               std::span(singles).subspan(4000), kSingle};
+    ASSERT_EQ(CountingFilter().tally_the_most_visited(visits, kNeeded, tally, tallied), total);
+    const Sums kept = sums_of(tallied);
     EXPECT_LT(kept.size(), expected.size() / 4);
     for (std::size_t i = 0; i < kNeeded; ++i) EXPECT_TRUE(kept.contains(by_mass[i].second));
-    for (const auto& [vertex, sum] : kept) EXPECT_EQ(sum, expected.at(vertex));
+    for (const auto& [vertex, sum] : kept)
+      EXPECT_EQ(sum, VisitSum::of(expected.at(vertex).at(vertex)));
   }
 }
 
@@ -90,13 +127,37 @@ TEST(CountingFilter, DeclinesWhereTooManyTie) {
   Buffer<Visit> visits;
   for (std::uint32_t v = 0; v < 20000; ++v) visits.push_back({VertexNumber{v}, 1024, 0});
   Tally tally;
-  EXPECT_FALSE(CountingFilter().tally_the_most_visited(visits, 100, 20000 * 1024, tally));
+  Buffer<Visit> tallied;
+  EXPECT_FALSE(CountingFilter().tally_the_most_visited({visits, {}, {}, 0}, 100, tally, tallied));
+}
+
+TEST(WalkerLog, SortsVisitsByAttemptAndSign) {
+  constexpr std::uint32_t kAttempts = 5;  // the last has no walker
+  std::vector<Walker> walkers;
+  std::map<std::uint32_t, std::vector<VertexNumber>> by_label;
+  for (std::uint32_t i = 0; i < 3000; ++i) {
+    const auto label = static_cast<std::uint32_t>(mix(i / 7) % (kAttempts - 1) * 2 + mix(~i) % 2);
+    walkers.push_back({label << Walker::kStateBits | i, VertexNumber{i % 500}});
+    by_label[label].push_back(walkers.back().vertex);
+  }
+  Stash stash;
+  WalkerLog log;
+  log.begin(kAttempts);
+  log.append(std::span(walkers).first(2000));
+  log.walkers().park(stash);
+  log.append(std::span(walkers).subspan(2000));
+  Buffer<VertexNumber> sorted;
+  const std::vector<WalkerLog::Vertices> parts = log.sort_into(sorted);
+  for (std::uint32_t label = 0; label < 2 * kAttempts; ++label) {
+    const auto part = label % 2 == 0 ? parts[label / 2].up : parts[label / 2].down;
+    EXPECT_TRUE(std::ranges::is_permutation(part, by_label[label])) << label;
+  }
 }
 
 TEST(VisitLog, GivesBackWhatItParked) {
   const Buffer<Visit> visits = skewed_visits(2, 60000);
   Stash stash;
-  VisitLog log;
+  VisitLog<Visit> log;
   log.recent().append(visits.span().first(50000));
   log.park(stash);
   log.recent().append(visits.span().subspan(50000));

@@ -6,6 +6,9 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "graphbsp/core/buffer.hpp"
 #include "graphbsp/run/job.hpp"
@@ -47,6 +50,17 @@ struct PprOptions {
   std::function<bool(Vertex)> eligible{};
   /// If set, `rank_sources` leaves these out of their sources' rows.
   const ExcludedPairs* excluded_pairs = nullptr;
+  /// Optional. A later engine on the same graph whose `eligible` has the same name takes it to
+  /// accept the same vertices, and need not ask it about each.
+  std::string eligible_name{};
+
+  /// A member that fixes the effort, as the command line spells it, and the method that it implies.
+  struct FixedEffort {
+    std::string_view option;
+    PprMethod method;
+  };
+  /// Those that are set.
+  std::vector<FixedEffort> fixed_efforts() const;
 
   /// The same, with the method and the figures that a fixed effort implies. Throws if the options
   /// contradict each other or are out of range.
@@ -75,7 +89,9 @@ struct RankedRows {
 class PprEngine {
  public:
   /// Collective. Follows weights if the run's graph has them. The run must outlive the engine.
-  PprEngine(Run& run, const PprOptions& options);
+  /// `rows` is about how many it will rank in all, or 0 if that is not known. For a few rows it
+  /// skips an index that would take longer to build than it saves.
+  PprEngine(Run& run, const PprOptions& options, std::uint64_t rows = 0);
   ~PprEngine();
 
   static Footprint footprint(const GraphShare& share, const PprOptions& options,

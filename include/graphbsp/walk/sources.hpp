@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "graphbsp/core/sort.hpp"
 #include "graphbsp/io/vertex_lists.hpp"
 #include "graphbsp/run/job.hpp"
 #include "graphbsp/walk/starts.hpp"
@@ -58,7 +59,17 @@ class Sources {
   /// Appends the sources at these places, which rise.
   void append(std::span<const std::uint64_t> places, SourceWindow& window);
 
+  /// One rank's part of some consecutive sources. The ranks' parts follow one another.
+  struct Share {
+    std::uint64_t skipped = 0;  // sources before it
+    Buffer<VertexNumber> vertices;
+  };
+  /// Of `count` sources from the `first`th on, which are not seed sets. No rank sees them all.
+  Share share(std::uint64_t first, std::uint64_t count);
+
  private:
+  /// A rank's part of the same from a range, as keys of an id (high) and a number (low).
+  Buffer<WideKey> share_of_range(std::uint64_t first, std::uint64_t count);
   void append_sets(std::span<const std::uint64_t> places, SourceWindow& window) const;
   void append_from_range(std::span<const std::uint64_t> places, SourceWindow& window);
   void select_range(Run& run, const SourceFlags& options);

@@ -20,11 +20,14 @@ struct Effort {
   double hops = 0;
   /// The row is taken as it comes, even if it may break the promise.
   bool final = false;
+  /// Of `walks`, those that the row's earlier attempts made. Their visits count again.
+  std::uint64_t earlier_walks = 0;
 
   /// A power of two, so that a whole number of walkers has an exact mass.
-  double walker_mass() const {
+  static double walker_mass_among(std::uint64_t walks) {
     return static_cast<double>(Mass{1} << (kStartMassBits - std::bit_width(walks)));
   }
+  double walker_mass() const { return walker_mass_among(walks); }
   double start_mass() const {
     return method == PprMethod::kWalks ? static_cast<double>(walks) * walker_mass() : kWholeMass;
   }
@@ -32,6 +35,22 @@ struct Effort {
 
 /// Push makes at most 1 / (epsilon * restart) hops, and usually a quarter of that.
 inline double push_hops(double epsilon, double restart) { return 0.25 / (epsilon * restart); }
+
+/// Of some attempts together.
+struct Work {
+  double hops = 0;
+  double candidates = 0;
+
+  static Work of(const Effort& effort) {
+    return {effort.hops, static_cast<double>(effort.candidates)};
+  }
+  Work operator*(double times) const { return {times * hops, times * candidates}; }
+  Work& operator+=(const Work& more) {
+    hops += more.hops;
+    candidates += more.candidates;
+    return *this;
+  }
+};
 
 struct PlannedAttempt {
   std::uint64_t row;
@@ -45,6 +64,7 @@ struct Shortfall {
   double fixed_hops;    // those that more effort would not multiply
   double scaling_hops;  // those that it would
   double refined_edges;
+  double fineness;  // the mean drawn walker, as a share of a whole one
 };
 
 }  // namespace graphbsp::ppr

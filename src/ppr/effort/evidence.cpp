@@ -55,7 +55,7 @@ class WalkErrors {
     if (!vertex.refined || dispersion_ == 0 || findings_.all_eligible) return 0;
     const double mass = mass_of(vertex);
     const double needed = std::max(findings_.selection.threshold / findings_.whole / vertex.factor,
-                                   std::min(dispersion_, walker_mass()) / 2);
+                                   std::min(dispersion_, mean_drawn_share()) / 2);
     // Counts come in whole walkers, so half a one less is enough. A vertex near the top also gets
     // more of its mass by even splits than the low candidates do.
     constexpr double kSteadier = 0.6;
@@ -63,7 +63,7 @@ class WalkErrors {
     return z < -4 ? 0 : std::min(1 / normal_tail(static_cast<float>(z)) - 1, kMostOverlooked);
   }
 
-  double unseen_mass() const { return kWalkersToBeSeen * walker_mass(); }
+  double unseen_mass() const { return kWalkersToBeSeen * mean_drawn_share(); }
 
   /// Almost all the mass was split evenly, and no vertex was only just found.
   bool seems_whole() const {
@@ -78,8 +78,8 @@ class WalkErrors {
   double own_deviation(const Candidate& vertex) const {
     return std::abs(vertex.deviation - shared_ * vertex.score) / vertex.factor;
   }
-  /// The mean over all mass that took random hops.
-  double walker_mass() const {
+  /// A walker's share of all visits, as the mean over all mass that took random hops.
+  double mean_drawn_share() const {
     const Totals& totals = findings_.totals;
     if (totals.drawn == 0) return 0;
     return findings_.effort.walker_mass() * totals.drawn_coarsely / totals.drawn / findings_.whole;

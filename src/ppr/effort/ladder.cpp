@@ -30,6 +30,11 @@ constexpr std::uint64_t kFewestCandidates = 200;
 /// An attempt that only just suffices on average would fail half of the time.
 constexpr double kJumpMargin = 1.2;
 constexpr double kSmallestJump = 2;
+/// An attempt that goes on from the earlier walks wastes nothing, so it can take a smaller step.
+constexpr double kSmallestStep = 1.5;
+/// Where the mass stays on few vertices, walkers are cut finer than this, and errors fall much
+/// faster within one large attempt than over several small ones. Such a row starts afresh.
+constexpr double kCoarseWalkers = 0.5;
 
 double to_the_five_quarters(double x) { return x * std::sqrt(std::sqrt(x)); }
 
@@ -137,8 +142,11 @@ Effort Ladder::largest() const {
 }
 
 double Ladder::cost(const Effort& effort) const {
-  if (effort.method == PprMethod::kExact) return solver_cost_;
-  return kHopCost * effort.hops + kCandidateCost * effort.candidates;
+  return effort.method == PprMethod::kExact ? solver_cost_ : cost(Work::of(effort));
+}
+
+double Ladder::cost(const Work& work) {
+  return kHopCost * work.hops + kCandidateCost * work.candidates;
 }
 
 Effort Ladder::next(const Shortfall& shortfall) const {
@@ -146,7 +154,10 @@ Effort Ladder::next(const Shortfall& shortfall) const {
   const bool walks = effort.method == PprMethod::kWalks;
   // Errors fall only with the root of the effort, but ties and a better choice of candidates help.
   // The power of 1.25 is fitted: a jump that falls short costs less than one that overshoots.
-  double needed = std::max(kSmallestJump, kJumpMargin * to_the_five_quarters(shortfall.excess));
+  double needed = kJumpMargin * to_the_five_quarters(shortfall.excess);
+  const bool goes_on = walks && shortfall.fineness >= kCoarseWalkers;
+  const double smallest_jump = goes_on ? kSmallestStep : kSmallestJump;
+  needed = std::max(needed, smallest_jump);
   // Each attempt pays for refining afresh. Where that is most of its cost, falling short is dear.
   const double refining = kRefinedEdgeCost * shortfall.refined_edges;
   needed *= 1 + 1.5 * refining / (refining + kHopCost * shortfall.scaling_hops * needed + 1);
@@ -166,11 +177,12 @@ Effort Ladder::next(const Shortfall& shortfall) const {
       (walks ? effort.walks == PprOptions::kMaxWalks : effort.epsilon == PprOptions::kFinest);
   // The solver is sure to succeed, and another attempt is not.
   constexpr double kWorthRisking = 0.5;
-  if (exhausted || jump < kSmallestJump || expected_cost > kWorthRisking * solver_cost_) {
+  if (exhausted || jump < smallest_jump || expected_cost > kWorthRisking * solver_cost_) {
     return solver(top_);
   }
 
   if (walks) {
+    effort.earlier_walks = goes_on ? effort.walks : 0;
     effort.walks =
         static_cast<std::uint64_t>(std::min<double>(effort.walks * jump, PprOptions::kMaxWalks));
   } else {

@@ -29,10 +29,16 @@ class Ladder {
   /// The most that an attempt by walks or push can be given.
   Effort largest() const;
 
+  /// Which stages the rows need.
+  bool estimates() const { return first_.method != PprMethod::kExact; }
+  bool refines() const { return first_.method == PprMethod::kWalks && options_.refine; }
+  bool may_solve() const { return !estimates() || !first_.final; }
+
   static Effort solver(std::uint64_t top);
 
   /// In nanoseconds of one core, roughly.
   double cost(const Effort& effort) const;
+  static double cost(const Work& work);
 
  private:
   Effort fixed() const;

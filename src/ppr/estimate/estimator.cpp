@@ -1,6 +1,7 @@
 #include "src/ppr/estimate/estimator.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "graphbsp/core/sort.hpp"
 
@@ -9,6 +10,8 @@ namespace graphbsp::ppr {
 void Estimator::adopt(std::span<Attempt> attempts) {
   attempts_ = attempts;
   departures_.resize(attempts.size());
+  grouped_.resize(attempts.size());
+  std::iota(grouped_.begin(), grouped_.end(), 0);
 }
 
 void Estimator::place_at_seeds(Attempt& attempt, double mass) const {
@@ -19,7 +22,7 @@ void Estimator::place_at_seeds(Attempt& attempt, double mass) const {
 }
 
 void Estimator::order_by_block(Buffer<Visit>& groups) const {
-  if (sampler_.at_hand()) return;
+  if (sampler_.in_memory()) return;
   Workspace& space = context_.workspaces.mine();
   space.keys.resize(groups.size());
   for (std::size_t i = 0; i < groups.size(); ++i) {
@@ -62,7 +65,7 @@ void Estimator::split_evenly(const SamplerBlock& block, const Visit& group,
 }
 
 void Estimator::hop(const SamplerBlock& block) {
-  for (std::size_t attempt = 0; attempt < attempts_.size(); ++attempt) {
+  for (const std::uint32_t attempt : grouped_) {
     Departures& departures = departures_[attempt];
     const auto groups = within(block, departures.groups.span().subspan(departures.gone));
     if (!groups.empty()) hop_groups(attempt, groups, block);
@@ -71,11 +74,11 @@ void Estimator::hop(const SamplerBlock& block) {
 }
 
 void Estimator::send() {
-  for (std::size_t attempt = 0; attempt < attempts_.size(); ++attempt) {
+  for (const std::uint32_t attempt : grouped_) {
     Departures& departures = departures_[attempt];
     departures.groups.clear();
     departures.gone = 0;
-    if (!sampler_.at_hand()) departures.groups = {};
+    if (!sampler_.in_memory()) departures.groups = {};
     Channel& arrivals = attempts_[attempt].channel;
     if (!arrivals.bytes.empty()) context_.router.scatter<Visit>(arrivals);
   }
@@ -83,7 +86,8 @@ void Estimator::send() {
 
 std::uint32_t Estimator::lowest_waiting_row() const {
   std::uint32_t lowest = kNoRow;
-  for (const Departures& departures : departures_) {
+  for (const std::uint32_t attempt : grouped_) {
+    const Departures& departures = departures_[attempt];
     if (departures.gone == departures.groups.size()) continue;
     lowest = std::min(lowest, row_of(departures.groups[departures.gone].vertex));
   }
@@ -92,7 +96,7 @@ std::uint32_t Estimator::lowest_waiting_row() const {
 
 std::uint64_t Estimator::waiting() const {
   std::uint64_t count = 0;
-  for (const Departures& departures : departures_) count += departures.groups.size();
+  for (const std::uint32_t attempt : grouped_) count += departures_[attempt].groups.size();
   return count;
 }
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "src/ppr/context.hpp"
+#include "src/walk/sweep.hpp"
 
 namespace graphbsp::ppr {
 
@@ -17,8 +18,6 @@ namespace graphbsp::ppr {
 /// on one vertex.
 class Estimator {
  public:
-  static constexpr std::uint32_t kNoRow = UINT32_MAX;
-
   explicit Estimator(Context& context) : context_(context), sampler_(*context.sampler) {}
   virtual ~Estimator() = default;
 
@@ -31,9 +30,11 @@ class Estimator {
   /// Moves what waits in the block's rows. Blocks come in rising order.
   virtual void hop(const SamplerBlock& block);
   virtual void send();
-  /// Appends a visit for each vertex with a score, or at least for the best `needed` and their
-  /// ties, and completes the attempt's totals.
-  virtual void tally(std::size_t attempt, std::size_t needed, Buffer<Visit>& scores) = 0;
+  /// Once nothing moves. The same thread then tallies each attempt.
+  virtual void end() {}
+  /// Leaves the attempt a visit for each vertex with a score, or at least for the best `needed`
+  /// and their ties, and completes its totals.
+  virtual void tally(std::size_t attempt, std::size_t needed) = 0;
 
   /// What still waits for a block, where the edges are on disk.
   virtual std::uint32_t lowest_waiting_row() const;
@@ -55,7 +56,7 @@ class Estimator {
   /// The front of `records` whose rows lie in the block.
   template <class T>
   std::span<T> within(const SamplerBlock& block, std::span<T> records) const {
-    if (sampler_.at_hand()) return records;
+    if (sampler_.in_memory()) return records;
     const auto beyond = [&](const T& record) { return row_of(record.vertex) >= block.end_row; };
     return {records.begin(), std::find_if(records.begin(), records.end(), beyond)};
   }
@@ -70,6 +71,7 @@ class Estimator {
   const double damping_ = 1 - context_.options.restart;
   std::span<Attempt> attempts_;
   std::vector<Departures> departures_;
+  std::vector<std::uint32_t> grouped_;  // the attempts that may still have groups
 };
 
 /// A walker's tag has room for this many attempts.

@@ -7,25 +7,11 @@
 #include <cstdint>
 #include <span>
 
-#include "graphbsp/walk/edge_sampler.hpp"
 #include "src/ppr/records.hpp"
 #include "src/ppr/schedule/router.hpp"
+#include "src/walk/edge_sampler.hpp"
 
 namespace graphbsp::ppr {
-
-/// A walker that goes alone. All of one attempt have the same mass.
-struct alignas(8) Walker {
-  static constexpr int kStateBits = 20;
-
-  /// Its label, and below that kStateBits that tell it from others on the same vertex. A label is
-  /// an attempt's place in the cohort, and in the lowest bit the sign of the walker's deviation.
-  std::uint32_t tag;
-  VertexNumber vertex;
-
-  std::uint32_t label() const { return tag >> kStateBits; }
-  std::uint32_t attempt() const { return label() >> 1; }
-  bool deviates_down() const { return (label() & 1) != 0; }
-};
 
 struct HopSetting {
   const SamplerBlock& block;

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "src/ppr/estimate/estimator.hpp"
+#include "src/ppr/tally/running_tally.hpp"
 
 namespace graphbsp::ppr {
 namespace {
@@ -50,7 +51,8 @@ class PushEstimator final : public Estimator {
     return moving;
   }
 
-  void tally(std::size_t attempt, std::size_t /*needed*/, Buffer<Visit>& scores) override {
+  void tally(std::size_t attempt, std::size_t /*needed*/) override {
+    Buffer<Visit>& scores = attempts_[attempt].visits.recent();
     auto& [arrived, entries] = states_[attempt];
     Totals& totals = attempts_[attempt].totals;
     totals.visits = arrived.append_to(scores);
@@ -81,7 +83,7 @@ class PushEstimator final : public Estimator {
     bool dead_end;
   };
   struct State {
-    Tally arrived;
+    RunningTally arrived;
     Buffer<Entry> entries;
   };
 

@@ -5,6 +5,7 @@
 #include "src/ppr/estimate/estimator.hpp"
 #include "src/ppr/estimate/grouping.hpp"
 #include "src/ppr/estimate/hops.hpp"
+#include "src/ppr/tally/walker_log.hpp"
 
 namespace graphbsp::ppr {
 namespace {
@@ -20,20 +21,23 @@ class WalkEstimator final : public Estimator {
     singles_ = &shared;
     step_ = 0;
     states_.clear();
-    grouped_.clear();
+    log_.begin(attempts.size());
     label_keys_.resize(2 * attempts.size());
     for (Attempt& attempt : attempts) {
       std::uint64_t key = context_.run.seed();
       for (const Seed& seed : attempt.seeds) key = random_bits(key, raw(seed.vertex));
-      grouped_.push_back(states_.size());
-      states_.push_back({Grouping(attempt.effort.walks, context_.options.refine), key});
-      place_at_seeds(attempt, attempt.effort.start_mass());
+      const Effort& effort = attempt.effort;
+      if (effort.earlier_walks > 0) key = random_bits(key, effort.earlier_walks);
+      const auto walks = static_cast<double>(effort.walks - effort.earlier_walks);
+      states_.push_back({Grouping(walks, context_.options.refine), key});
+      place_at_seeds(attempt, walks * effort.walker_mass());
     }
   }
 
   void count(Buffer<std::uint64_t>& counts) override {
     counts.push_back(singles().size());
-    log_singles();
+    log_.append(singles());
+    context_.relieve(log_.walkers());
     Tally& tally = context_.workspaces.mine().tally;
     for (const std::uint32_t attempt : grouped_) {
       Channel& channel = attempts_[attempt].channel;
@@ -45,12 +49,12 @@ class WalkEstimator final : public Estimator {
         tally.add(arrivals);
         mass = tally.append_to(groups).mass;
         attempts_[attempt].visits.recent().append(groups);
+        context_.relieve(attempts_[attempt].visits);
       }
       counts.append({{arrivals.size(), groups.size(), static_cast<std::uint64_t>(mass)}});
       channel.bytes.clear();
-      if (!sampler_.at_hand()) channel.bytes = {};
+      if (!sampler_.in_memory()) channel.bytes = {};
     }
-    for (Attempt& attempt : attempts_) context_.relieve(attempt.visits);
   }
 
   bool plan(std::span<const std::uint64_t> counts) override {
@@ -72,22 +76,19 @@ class WalkEstimator final : public Estimator {
       state.fine_mass = static_cast<float>(state.grouping.fineness() * whole_mass);
       order_by_block(departures_[attempt].groups);
     }
-    for (std::uint64_t label = 0; label < label_keys_.size(); label += 2) {
-      State& state = states_[label / 2];
-      state.step_key = mix(state.key + step_ * kGoldenRatio);
-      // A walker's hash must not depend on its place in the cohort: these cancel its label.
-      label_keys_[label] = state.step_key ^ label << Walker::kStateBits;
-      label_keys_[label + 1] = state.step_key ^ (label + 1) << Walker::kStateBits;
+    if (singles().size() < states_.size()) {
+      for (const Walker walker : singles()) set_label_keys(walker.attempt());
+    } else {
+      for (std::size_t attempt = 0; attempt < states_.size(); ++attempt) set_label_keys(attempt);
     }
     // As a key, a walker has its vertex in the high half.
-    if (!sampler_.at_hand()) sort_keys(singles_->records<std::uint64_t>());
+    if (!sampler_.in_memory()) sort_keys(singles_->records<std::uint64_t>());
     singles_gone_ = singles_arrived_ = 0;
-    ++step_;
     return moving;
   }
 
   void hop(const SamplerBlock& block) override {
-    if (!grouped_.empty()) Estimator::hop(block);
+    Estimator::hop(block);
     const std::span<Walker> walkers = within(block, singles().subspan(singles_gone_));
     Walker* const out = singles().data() + singles_arrived_;
     const Walker* end = hop_walkers(setting(block), walkers, label_keys_.data(),
@@ -99,53 +100,53 @@ class WalkEstimator final : public Estimator {
   void send() override {
     Buffer<std::byte>& singles = singles_->bytes;
     singles.resize(singles_arrived_ * sizeof(Walker));
-    if (!grouped_.empty()) {
-      std::erase_if(grouped_, [&](std::uint32_t attempt) {
-        if (!states_[attempt].grouping.launched()) return false;
-        singles.append(attempts_[attempt].channel.bytes);
-        // Younger cohorts get this memory while it is still in the cache.
-        attempts_[attempt].channel.bytes = {};
-        departures_[attempt] = {};
-        return true;
-      });
-      Estimator::send();
-    }
+    std::erase_if(grouped_, [&](std::uint32_t attempt) {
+      if (!states_[attempt].grouping.launched()) return false;
+      singles.append(attempts_[attempt].channel.bytes);
+      // Younger cohorts get this memory while it is still in the cache.
+      attempts_[attempt].channel.bytes = {};
+      departures_[attempt] = {};
+      return true;
+    });
+    Estimator::send();
+    if (singles.size() < singles.capacity() / 8) singles.shrink_to_fit();
     context_.router.scatter<Walker>(*singles_);
-    if (!sampler_.at_hand() || singles.size() < singles.capacity() / 8) singles.shrink_to_fit();
+    if (!sampler_.in_memory()) singles.shrink_to_fit();
+    ++step_;
   }
 
-  void tally(std::size_t place, std::size_t needed, Buffer<Visit>& scores) override {
+  void end() override { visited_ = log_.sort_into(context_.workspaces.mine().visited); }
+
+  void tally(std::size_t place, std::size_t needed) override {
     Workspace& space = context_.workspaces.mine();
     Attempt& attempt = attempts_[place];
-    VisitLog& log = attempt.visits;
-    const std::span<const Visit> visits = log.view(space.visits);
-    std::optional<VisitSum> filtered;
+    const State& state = states_[place];
+    if (attempt.effort.earlier_walks > 0) add_earlier_walks(attempt);
+    const AttemptVisits visits{attempt.visits.view(space.visits), visited_[place].up,
+                               visited_[place].down, static_cast<Mass>(state.fine_mass)};
     // With more visits than this, they repeat often enough for a whole tally to pay.
-    if (visits.size() < context_.graph.local_count() / 2) {
-      const auto expected = attempt.effort.start_mass() / context_.options.restart;
-      filtered = space.counting_filter.tally_the_most_visited(
-          visits, needed, static_cast<Mass>(expected), space.tally);
-    }
+    const bool filters =
+        !context_.options.refine && visits.size() < context_.graph.local_count() / 2;
+    const std::optional<VisitSum> filtered =
+        filters ? space.counting_filter.tally_the_most_visited(visits, needed, space.tally,
+                                                               space.most_visited)
+                : std::nullopt;
     if (!filtered) {
       space.tally.reset(most_distinct(visits.size()));
       space.tally.add(visits);
     }
-    const VisitSum tallied = space.tally.append_to(scores);
-    attempt.totals.visits = filtered.value_or(tallied);
-    // The refiner needs every visit, and a whole tally is their shorter form.
-    if (!context_.options.refine || !filtered) log.clear();
-    if (context_.options.refine && !filtered) log.recent().append(scores);
-    context_.relieve(log);
+    attempt.visits.clear();
+    if (filtered) attempt.visits.recent().append(space.most_visited);
+    attempt.totals.visits = filtered ? *filtered : space.tally.append_to(attempt.visits.recent());
 
-    const State& state = states_[place];
-    attempt.totals.random_hops += state.single_hops;
-    attempt.totals.drawn += state.single_hops * static_cast<Mass>(state.fine_mass);
+    attempt.totals.random_hops += visits.singles();
+    attempt.totals.drawn += visits.singles() * visits.single_mass;
     attempt.totals.drawn_coarsely +=
-        state.single_hops * static_cast<Mass>(state.fine_mass * state.grouping.fineness());
+        visits.singles() * static_cast<Mass>(state.fine_mass * state.grouping.fineness());
   }
 
   std::uint32_t lowest_waiting_row() const override {
-    const std::uint32_t lowest = grouped_.empty() ? kNoRow : Estimator::lowest_waiting_row();
+    const std::uint32_t lowest = Estimator::lowest_waiting_row();
     if (singles_gone_ == singles().size()) return lowest;
     return std::min(lowest, row_of(singles()[singles_gone_].vertex));
   }
@@ -156,9 +157,7 @@ class WalkEstimator final : public Estimator {
   struct State {
     Grouping grouping;
     std::uint64_t key;
-    std::uint64_t step_key = 0;
     float fine_mass = 0;  // of a single walker, once they are launched
-    std::uint64_t single_hops = 0;
   };
 
   std::span<Walker> singles() const { return singles_->records<Walker>(); }
@@ -169,19 +168,30 @@ class WalkEstimator final : public Estimator {
     return std::min<std::size_t>(visits, context_.graph.local_count());
   }
 
-  /// Walkers of one attempt mostly arrive side by side.
-  void log_singles() {
-    const std::span<const Walker> walkers = singles();
-    for (std::size_t begin = 0, end = 0; begin < walkers.size(); begin = end) {
-      const std::uint32_t attempt = walkers[begin].attempt();
-      while (end < walkers.size() && walkers[end].attempt() == attempt) ++end;
-      states_[attempt].single_hops += end - begin;
-      Visit* visits = attempts_[attempt].visits.recent().extend(end - begin);
-      const float mass = states_[attempt].fine_mass;
-      const float deviations[] = {mass, -mass};
-      for (const Walker walker : walkers.subspan(begin, end - begin)) {
-        *visits++ = {walker.vertex, mass, deviations[walker.deviates_down()]};
-      }
+  /// More walks make each walker lighter, by a power of two.
+  void add_earlier_walks(Attempt& attempt) {
+    auto [visits, totals] = context_.earlier_walks.take(attempt.row);
+    const Effort& effort = attempt.effort;
+    const auto scale =
+        static_cast<float>(effort.walker_mass() / Effort::walker_mass_among(effort.earlier_walks));
+    Visit* out = attempt.visits.recent().extend(visits.size());
+    for (const Visit& visit : visits.view(context_.workspaces.mine().visits)) {
+      *out++ = {visit.vertex, scale * visit.mass, scale * visit.deviation};
+    }
+    visits.clear();
+    attempt.totals += {.even_hops = totals.even_hops,
+                       .random_hops = totals.random_hops,
+                       .drawn = static_cast<Mass>(double{scale} * totals.drawn),
+                       .drawn_coarsely = static_cast<Mass>(double{scale} * totals.drawn_coarsely)};
+  }
+
+  std::uint64_t step_key(std::size_t attempt) const {
+    return mix(states_[attempt].key + step_ * kGoldenRatio);
+  }
+  /// A walker's hash must not depend on its place in the cohort, so its key cancels its label.
+  void set_label_keys(std::size_t attempt) {
+    for (const std::uint64_t label : {2 * attempt, 2 * attempt + 1}) {
+      label_keys_[label] = step_key(attempt) ^ label << Walker::kStateBits;
     }
   }
 
@@ -189,7 +199,7 @@ class WalkEstimator final : public Estimator {
                   const SamplerBlock& block) override {
     const State& state = states_[place];
     Attempt& attempt = attempts_[place];
-    const Cut cut{.key = ~state.step_key,
+    const Cut cut{.key = ~step_key(place),
                   .attempt = static_cast<std::uint32_t>(place),
                   .whole_mass = attempt.effort.walker_mass(),
                   .fine_mass = state.fine_mass,
@@ -204,8 +214,9 @@ class WalkEstimator final : public Estimator {
   }
 
   std::uint32_t step_ = 0;
-  std::vector<State> states_;           // by attempt
-  std::vector<std::uint32_t> grouped_;  // the attempts that are not launched yet
+  std::vector<State> states_;  // by attempt
+  WalkerLog log_;
+  std::vector<WalkerLog::Vertices> visited_;  // by attempt, once the walks have ended
   std::vector<std::uint64_t> label_keys_;
   Channel* singles_ = nullptr;
   std::size_t singles_gone_ = 0;

@@ -14,7 +14,7 @@ constexpr double kLeastAimWithoutSampling = 0.98;
 
 Ranking::Ranking(Context& context)
     : context(context),
-      factors(context.layouts, context.options),
+      factors(context.graph, context.options),
       shortlister(context.graph, factors),
       finished(context.graph, context.options.top) {}
 
@@ -22,10 +22,6 @@ void Ranking::release_of(std::size_t thread) {
   context.workspaces[thread] = {};
   shortlister.release(thread);
   if (refiner) refiner->release(thread);
-}
-
-void Ranking::release_if_short() {
-  if (memory_is_short) release_of(thread_index());
 }
 
 void Ranking::release() {
@@ -53,7 +49,8 @@ Shortfall Ranking::describe_shortfall(const Attempt& attempt, const AttemptFindi
                       excess,
                       static_cast<double>(totals.even_hops),
                       static_cast<double>(totals.random_hops),
-                      0};
+                      0,
+                      (totals.drawn_coarsely + 1.0) / (totals.drawn + 1.0)};
   if (attempt.effort.method == PprMethod::kPush) {
     // Only the mass that has not arrived yet can make further hops.
     const double missing = totals.unsettled / findings.whole;
@@ -65,7 +62,7 @@ Shortfall Ranking::describe_shortfall(const Attempt& attempt, const AttemptFindi
   return shortfall;
 }
 
-void Ranking::conclude(const Attempt& attempt, const Totals& totals, const Selection& selection,
+bool Ranking::conclude(const Attempt& attempt, const Totals& totals, const Selection& selection,
                        Buffer<Candidate>& candidates) {
   const Effort& effort = attempt.effort;
   const auto whole = static_cast<double>(effort.method == PprMethod::kWalks ? totals.visits.mass
@@ -97,6 +94,7 @@ void Ranking::conclude(const Attempt& attempt, const Totals& totals, const Selec
   } else {
     finished.add({attempt.row, whole / effort.walker_mass(), verdict.share}, candidates);
   }
+  return verdict.excess <= 1;
 }
 
 Buffer<Shortfall> Ranking::take_shortfalls() {

@@ -27,16 +27,15 @@ class Ranking {
   Refiner* refiner_for(const Effort& effort) {
     return effort.method == PprMethod::kWalks && refiner ? &*refiner : nullptr;
   }
-  /// Where memory is short, frees the calling thread's buffers.
-  void release_if_short();
-  /// Frees those of all threads.
+  /// Frees the buffers of one thread, or of all.
+  void release_of(std::size_t thread);
   void release();
-  bool memory_is_short = false;
 
   CandidateSorter& sorter() { return spaces_.mine().sorter; }
 
   /// On the source's owner, from any thread. Takes the candidates with their final masses.
-  void conclude(const Attempt& attempt, const Totals& totals, const Selection& selection,
+  /// Returns whether the row is finished.
+  bool conclude(const Attempt& attempt, const Totals& totals, const Selection& selection,
                 Buffer<Candidate>& candidates);
   /// Collective. The attempts that fell short since the last call, on all ranks, by row.
   Buffer<Shortfall> take_shortfalls();
@@ -55,7 +54,6 @@ class Ranking {
     Buffer<Shortfall> shortfalls;
   };
 
-  void release_of(std::size_t thread);
   Verdict judge(const AttemptFindings& findings);
   Shortfall describe_shortfall(const Attempt& attempt, const AttemptFindings& findings,
                                double excess) const;

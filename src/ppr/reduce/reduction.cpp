@@ -12,17 +12,13 @@ struct OfferHead {
   Totals totals;
   std::int32_t sender;
   std::uint32_t count;
-  std::uint64_t kept_back;
-};
-
-struct Neighbor {
-  VertexNumber vertex;
+  std::uint64_t has_more;  // 1 or 0
 };
 
 /// An even share of the candidates, and three standard deviations more.
 std::size_t first_offers(std::size_t candidates, int ranks) {
   const double even = static_cast<double>(candidates) / ranks;
-  return static_cast<std::size_t>(std::ceil(even + 3 * std::sqrt(even)));
+  return std::min(candidates, static_cast<std::size_t>(std::ceil(even + 3 * std::sqrt(even))));
 }
 
 /// A bitmap of the sums that are not 0, then those sums. With many ranks, few are.
@@ -68,7 +64,7 @@ void Reduction::announce_neighbors(Context& context, Attempt& attempt) {
     const EdgeBlock block = graph.out_edges().row(row, context.workspaces.mine().edges.edges);
     attempt.channel.bytes.append(std::as_bytes(block.neighbors_of(row)));
   }
-  context.router.scatter<Neighbor>(attempt.channel);
+  context.router.scatter<VertexNumber>(attempt.channel);
 }
 
 void Reduction::note_exclusions(const Ranking& ranking, Attempt& attempt) {
@@ -89,20 +85,30 @@ void Reduction::note_exclusions(const Ranking& ranking, Attempt& attempt) {
   });
 }
 
-void Reduction::offer(Ranking& ranking, Attempt& attempt, std::span<const Visit> visits) {
+std::span<const Candidate> Reduction::best_on_this_rank(Ranking& ranking, const Attempt& attempt,
+                                                        std::size_t count) const {
+  return ranking.shortlister.pick(attempt.visits.view(ranking.context.workspaces.mine().visits),
+                                  excluded_, count, attempt.effort,
+                                  ranking.refiner_for(attempt.effort));
+}
+
+void Reduction::offer(Ranking& ranking, Attempt& attempt) {
   Context& context = ranking.context;
   const Communicator& comm = context.graph.comm();
   stage_ = Stage::kAskForMore;
-  ranking.shortlister.pick(visits, excluded_, attempt.effort, ranking.refiner_for(attempt.effort),
-                           own_best_);
-  if (own_best_.empty() && attempt.totals == Totals{}) return;
-  offered_ = std::min(own_best_.size(), first_offers(attempt.effort.candidates, comm.size()));
+  if (attempt.visits.size() == 0 && attempt.totals == Totals{}) return;
+  // One more than is offered tells whether there are more.
+  const std::size_t share = first_offers(attempt.effort.candidates, comm.size());
+  const std::span<const Candidate> best =
+      best_on_this_rank(ranking, attempt, std::min(share + 1, attempt.effort.candidates));
+  offered_ = std::min(best.size(), share);
   Channel& message = context.workspaces.mine().message;
   message.bytes.clear();
   message.push_back(OfferHead{attempt.totals, comm.rank(), static_cast<std::uint32_t>(offered_),
-                              own_best_.size() - offered_});
-  message.bytes.append(std::as_bytes(own_best_.span().first(offered_)));
+                              best.size() - offered_});
+  message.bytes.append(std::as_bytes(best.first(offered_)));
   context.router.send(attempt.owner, attempt.channel, message.bytes);
+  if (comm.size() > 1) context.relieve(attempt.visits);
 }
 
 void Reduction::advance(Ranking& ranking, Attempt& attempt) {
@@ -139,8 +145,13 @@ void Reduction::advance(Ranking& ranking, Attempt& attempt) {
     case Stage::kDone:
       return;
   }
-  if (is_owner) ranking.conclude(attempt, totals_, selection_, chosen_);
+  const bool finished = is_owner && ranking.conclude(attempt, totals_, selection_, chosen_);
+  if (!finished && refines && !attempt.effort.final && (is_owner || attempt.visits.size() > 0)) {
+    ranking.context.relieve(attempt.visits);
+    ranking.context.earlier_walks.offer(attempt.row, {std::exchange(attempt.visits, {}), totals_});
+  }
   *this = {};
+  attempt.visits.clear();
   attempt.channel.bytes = {};
 }
 
@@ -150,7 +161,7 @@ void Reduction::ask_for_more(Ranking& ranking, Attempt& attempt, MessageReader r
     const OfferHead& head = received.take<OfferHead>();
     totals_ += head.totals;
     chosen_.append(received.take<Candidate>(head.count));
-    if (head.kept_back > 0) last_offers.emplace_back(head.sender, chosen_.back());
+    if (head.has_more != 0) last_offers.emplace_back(head.sender, chosen_.back());
   }
   const std::size_t wanted = attempt.effort.candidates;
   if (ranking.context.graph.comm().size() > 1) ranking.sorter().sort(chosen_, wanted);
@@ -163,7 +174,8 @@ void Reduction::ask_for_more(Ranking& ranking, Attempt& attempt, MessageReader r
 
 void Reduction::offer_more(Ranking& ranking, Attempt& attempt, MessageReader received) {
   if (received.empty()) return;
-  const std::span<const Candidate> rest = own_best_.span().subspan(offered_);
+  const auto rest =
+      best_on_this_rank(ranking, attempt, attempt.effort.candidates).subspan(offered_);
   const auto end = std::lower_bound(rest.begin(), rest.end(), received.take<Candidate>(), better);
   ranking.context.router.send(attempt.owner, attempt.channel,
                               std::as_bytes(std::span(rest.begin(), end)));
@@ -190,9 +202,11 @@ void Reduction::request_inflows(Ranking& ranking, Attempt& attempt) const {
 
 void Reduction::send_inflows(Ranking& ranking, Attempt& attempt,
                              std::span<const VertexNumber> requested) {
-  if (attempt.visits.size() == 0) return;
+  if (attempt.visits.size() == 0 || requested.empty()) return;
   Channel& message = ranking.context.workspaces.mine().message;
-  pack_sparse(ranking.refiner->sum_inflows(attempt.visits, requested), message);
+  const std::span<const Visit> visits =
+      attempt.visits.view(ranking.context.workspaces.mine().visits);
+  pack_sparse(ranking.refiner->sum_inflows(visits, requested), message);
   ranking.context.router.send(attempt.owner, attempt.channel, message.bytes);
 }
 

@@ -24,13 +24,15 @@ class Reduction {
   std::size_t needed(const Attempt& attempt) const {
     return attempt.effort.candidates + excluded_.size();
   }
-  /// `visits` has each of this rank's vertices once.
-  void offer(Ranking& ranking, Attempt& attempt, std::span<const Visit> visits);
+  /// The attempt's visits have each of this rank's vertices once.
+  void offer(Ranking& ranking, Attempt& attempt);
   /// Takes the next stage.
   void advance(Ranking& ranking, Attempt& attempt);
   bool done() const { return stage_ == Stage::kDone; }
 
  private:
+  std::span<const Candidate> best_on_this_rank(Ranking& ranking, const Attempt& attempt,
+                                               std::size_t count) const;
   void ask_for_more(Ranking& ranking, Attempt& attempt, MessageReader received);
   void offer_more(Ranking& ranking, Attempt& attempt, MessageReader received);
   void choose(Ranking& ranking, Attempt& attempt, std::span<const Candidate> received);
@@ -41,7 +43,6 @@ class Reduction {
 
   Stage stage_ = Stage::kDone;
   Buffer<VertexNumber> excluded_;
-  Buffer<Candidate> own_best_;
   std::size_t offered_ = 0;
   // On the owner:
   Buffer<Candidate> chosen_;

@@ -29,8 +29,7 @@ void keep_at_least(std::uint32_t threshold, std::span<const Visit> visits, Buffe
   kept.resize(visits.size());
   Visit* out = kept.data();
   for (const Visit visit : visits) {
-    *out = visit;
-    out += key_of(visit) >= threshold;
+    if (key_of(visit) >= threshold) *out++ = visit;
   }
   kept.truncate(out);
 }
@@ -63,29 +62,39 @@ void Shortlister::find_leaders(std::span<const Visit> visits, std::size_t needed
   }
 }
 
-void Shortlister::pick(std::span<const Visit> visits, std::span<const VertexNumber> excluded,
-                       const Effort& effort, const Refiner* refiner, Buffer<Candidate>& best) {
+std::span<const Candidate> Shortlister::pick(std::span<const Visit> visits,
+                                             std::span<const VertexNumber> excluded,
+                                             std::size_t count, const Effort& effort,
+                                             const Refiner* refiner) {
   Space& space = spaces_.mine();
-  const std::size_t needed = effort.candidates + excluded.size();
+  const std::size_t needed = count + excluded.size();
   find_leaders(scale(visits, effort, space), needed, space);
-  if (space.leaders.size() > 2 * needed) keep_best(space.leaders, needed, graph_, key_of);
-  for (const Visit& leader : space.leaders) {
-    const Vertex slot = graph_.local(leader.vertex);
-    prefetch(&graph_.ids().low[raw(slot)]);
-    if (refiner != nullptr) refiner->prefetch_in_degree(slot);
+  // Up to so many ties, the vectorised sort is the quicker way to be rid of them.
+  constexpr std::size_t kSortedTies = 4096;
+  if (space.leaders.size() > 2 * needed + kSortedTies) {
+    keep_best(space.leaders, needed, graph_, key_of);
   }
+  for (const Visit& leader : space.leaders) {
+    prefetch(&graph_.ids().low[raw(graph_.local(leader.vertex))]);
+  }
+  Buffer<Candidate>& best = space.best;
   best.clear();
-  best.reserve(space.leaders.size());
   for (const auto& [vertex, score, deviation] : space.leaders) {
     if (std::binary_search(excluded.begin(), excluded.end(), vertex)) continue;
     const Vertex slot = graph_.local(vertex);
-    const float factor = factors_[slot];
-    const std::uint32_t in_degree = refiner != nullptr ? refiner->in_degree(slot) : 0;
-    const bool refined =
-        refiner != nullptr && Refiner::worth_refining(in_degree, score / factor, effort);
-    best.push_back({graph_.id(slot), vertex, score, deviation, factor, in_degree, refined});
+    best.push_back({graph_.id(slot), vertex, score, deviation, factors_[slot]});
   }
-  space.sorter.sort(best, effort.candidates);
+  space.sorter.sort(best, count);
+  if (refiner == nullptr) return best;
+
+  const InDegrees& in_degrees = refiner->in_degrees();
+  for (const Candidate& candidate : best) in_degrees.prefetch(graph_.local(candidate.vertex));
+  for (Candidate& candidate : best) {
+    candidate.in_degree = in_degrees[graph_.local(candidate.vertex)];
+    candidate.refined =
+        Refiner::worth_refining(candidate.in_degree, candidate.score / candidate.factor, effort);
+  }
+  return best;
 }
 
 }  // namespace graphbsp::ppr

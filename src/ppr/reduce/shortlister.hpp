@@ -15,10 +15,11 @@ class Shortlister {
  public:
   Shortlister(const Graph& graph, const Factors& factors) : graph_(graph), factors_(factors) {}
 
-  /// The best `effort.candidates`, in order. `visits` has each vertex once, and `excluded` is
-  /// sorted. With a refiner, those that are worth refining are marked.
-  void pick(std::span<const Visit> visits, std::span<const VertexNumber> excluded,
-            const Effort& effort, const Refiner* refiner, Buffer<Candidate>& best);
+  /// The best `count`, in order, until the thread's next call. `visits` has each vertex once, and
+  /// `excluded` is sorted. With a refiner, those that are worth refining are marked.
+  std::span<const Candidate> pick(std::span<const Visit> visits,
+                                  std::span<const VertexNumber> excluded, std::size_t count,
+                                  const Effort& effort, const Refiner* refiner);
   void release(std::size_t thread) { spaces_[thread] = {}; }
 
  private:
@@ -26,6 +27,7 @@ class Shortlister {
     Buffer<Visit> scaled;
     Buffer<Visit> leaders;
     Buffer<std::uint32_t> sample;
+    Buffer<Candidate> best;
     CandidateSorter sorter;
   };
 

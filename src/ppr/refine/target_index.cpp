@@ -2,17 +2,23 @@
 
 #include <algorithm>
 
-#include "graphbsp/comm/exchange.hpp"
-#include "graphbsp/core/clock.hpp"
 #include "graphbsp/partition/detail/adjacency_builder.hpp"
+#include "graphbsp/partition/in_edges.hpp"
 #include "partition/edge_tasks.hpp"
+#include "partition/lay_out.hpp"
+#include "src/walk/edge_sampler.hpp"
 
 namespace graphbsp::ppr {
 
-TargetIndex::TargetIndex(VertexEngine& layouts) : graph_(layouts.graph()) {
-  const Graph& graph = graph_;
-  const PhaseScope preparing(Phase::kPrepare);
+const TargetIndex& TargetIndex::of(const Graph& graph) {
+  return keep_layout<TargetIndex>(graph, 0, [&] { return TargetIndex(graph); });
+}
 
+bool TargetIndex::is_built(const Graph& graph) {
+  return graph.comm().size() == 1 ? has_in_edges(graph, true) : graph.layouts().has<TargetIndex>(0);
+}
+
+TargetIndex::TargetIndex(const Graph& graph) {
   if (graph.comm().size() > 1 && graph.out_edges().edge_count() < graph.facts().vertices) {
     targets_.emplace();
     graph.out_edges().for_each_block([&](const EdgeBlock& block) {
@@ -22,16 +28,15 @@ TargetIndex::TargetIndex(VertexEngine& layouts) : graph_(layouts.graph()) {
     });
   }
   if (graph.comm().size() == 1) {
-    in_edges_ = &layouts.neighbors(Direction::kIn, true).rows;
+    in_edges_ = &in_edges(graph, true);
   } else {
-    edges_ = graph.facts().weighted() ? sort_by_target<WeightedArc>() : sort_by_target<Arc>();
+    edges_ =
+        graph.facts().weighted() ? sort_by_target<WeightedArc>(graph) : sort_by_target<Arc>(graph);
   }
-  count_in_degrees();
 }
 
 Footprint TargetIndex::footprint(const GraphShare& share) {
-  const Footprint in_degrees{share.vertices * sizeof(std::uint32_t)};
-  if (share.ranks == 1) return in_degrees;
+  if (share.ranks == 1) return {};
   const std::uint64_t rows = std::min(share.graph.vertices, share.edges);
   const Footprint targets{rows < share.graph.vertices ? SparseBitset::table_bytes(std::min(
                                                             rows, share.graph.vertices / 64 + 1))
@@ -39,12 +44,25 @@ Footprint TargetIndex::footprint(const GraphShare& share) {
   const AdjacencyShape shape{.rows = static_cast<std::uint32_t>(rows),
                              .expected_edges = share.edges,
                              .weights = share.graph.weights};
-  return targets + built_footprint(shape, std::min(share.edges, share.hub_in_edges)) + in_degrees;
+  return targets + built_footprint(shape, std::min(share.edges, share.hub_in_edges));
+}
+
+// With many ranks, whether a target has a row is a coin toss, so nothing here branches on it.
+void TargetIndex::find(std::span<const VertexNumber> targets, Buffer<Found>& found) const {
+  found.resize(targets.size());
+  Found* out = found.data();
+  for (std::size_t i = 0; targets_ && i < targets.size(); ++i) targets_->prefetch(raw(targets[i]));
+  for (std::uint32_t place = 0; place < targets.size(); ++place) {
+    const std::uint32_t target = raw(targets[place]);
+    *out = {place, targets_ ? targets_->number_of(target) : target};
+    out += !targets_ || targets_->contains(target);
+  }
+  found.truncate(out);
+  for (const Found& one : found) prefetch_offsets(edges().arrays().offsets.data(), one.row);
 }
 
 template <class A>
-Adjacency TargetIndex::sort_by_target() {
-  const Graph& graph = graph_;
+Adjacency TargetIndex::sort_by_target(const Graph& graph) {
   const Adjacency& out_edges = graph.out_edges();
   AdjacencyBuilder<A> builder({.rows = static_cast<std::uint32_t>(
                                    targets_ ? targets_->number_members() : graph.facts().vertices),
@@ -63,48 +81,6 @@ Adjacency TargetIndex::sort_by_target() {
     builder.add(arcs);
   });
   return builder.finish();
-}
-
-void TargetIndex::count_in_degrees() {
-  struct Count {
-    VertexNumber target;
-    std::uint32_t edges;
-  };
-  const Graph& graph = graph_;
-  in_degrees_.assign(graph.local_count(), 0);
-  const auto add = [&](Count counted) {
-    std::uint32_t& degree = in_degrees_[raw(graph.local(counted.target))];
-    degree = std::min<std::uint64_t>(std::uint64_t{degree} + counted.edges, UINT32_MAX);
-  };
-  // In rounds, as a rank may have a count for most vertices of the graph.
-  constexpr std::uint32_t kRoundRows = 1 << 17;
-  Outbox<Count> outbox(graph.comm());
-  std::uint32_t reported = 0;
-  const auto deliver = [&](bool more) {
-    const auto receive = [&](int, std::span<const Count> counts) {
-      std::for_each(counts.begin(), counts.end(), add);
-    };
-    return exchange(graph.comm(), outbox, receive, {.sum = {more ? 1U : 0U}}).sum[0] > 0;
-  };
-  const auto report = [&](std::uint32_t target, std::uint32_t row) {
-    const Count counted{VertexNumber{target}, edges().degree(row)};
-    if (graph.owns(VertexNumber{target})) {
-      add(counted);
-    } else if (counted.edges > 0) {
-      outbox.to(graph.placement().owner(VertexNumber{target})).push_back(counted);
-    }
-    if (++reported % kRoundRows == 0) deliver(true);
-  };
-  if (targets_) {
-    targets_->for_each_word([&](const SparseBitset::Word& word) {
-      std::uint32_t row = word.base;
-      targets_->for_each_member(word, [&](std::uint64_t target) { report(target, row++); });
-    });
-  } else {
-    for (std::uint32_t row = 0; row < edges().row_count(); ++row) report(row, row);
-  }
-  while (deliver(false)) {
-  }
 }
 
 }  // namespace graphbsp::ppr

@@ -12,23 +12,23 @@ namespace graphbsp::ppr {
 
 class Cohort {
  public:
-  /// Appends an attempt's scores on this rank, at least the best `needed`, and sets its totals.
-  using Scores = std::function<void(std::size_t attempt, std::size_t needed, Buffer<Visit>&)>;
+  /// Leaves an attempt's scores on this rank in its visits, and sets its totals.
+  using Scores = std::function<void(std::size_t attempt)>;
 
   /// Without an estimator, the scores are handed in through `offer`.
   Cohort(Ranking& ranking, std::unique_ptr<Estimator> estimator)
       : ranking_(ranking), estimator_(std::move(estimator)) {}
 
-  /// Channels get the addresses from `first_address` on: one for the cohort, then one an attempt.
-  void begin(std::span<const PlannedAttempt> planned, std::uint32_t first_address);
+  /// The router knows the cohort by `address`. If `frugal`, the threads free the buffers that it
+  /// makes them use.
+  void begin(std::span<const PlannedAttempt> planned, std::uint32_t address, bool frugal = false);
   std::size_t size() const { return attempts_.size(); }
   Attempt& attempt(std::size_t index) { return attempts_[index]; }
   std::size_t needed(std::size_t index) const {
     return reductions_[index].needed(attempts_[index]);
   }
-  Channel& channel(std::size_t index) {
-    return index == 0 ? shared_ : attempts_[index - 1].channel;
-  }
+  /// The next `count` unpacks it.
+  void receive(Bundle bundle) { bundles_.push_back(bundle); }
 
   /// The first half of a superstep, which fills `counts()`.
   void count();
@@ -48,9 +48,11 @@ class Cohort {
   Ranking& ranking_;
   std::unique_ptr<Estimator> estimator_;
   Stage stage_ = Stage::kDone;
+  bool frugal_ = false;
   std::vector<Attempt> attempts_;
   std::vector<Reduction> reductions_;
-  Channel shared_;
+  Channel shared_;  // its index follows those of the attempts
+  std::vector<Bundle> bundles_;
   Buffer<std::uint64_t> counts_;
 };
 

@@ -1,36 +1,37 @@
 #include "src/ppr/schedule/router.hpp"
 
+#include <cstring>
+
 #include "graphbsp/core/error.hpp"
 
 namespace graphbsp::ppr {
 
 void Router::send(int rank, Channel& channel, std::span<const std::byte> message) {
-  if (rank == graph_.comm().rank()) return channel.bytes.append(message);
+  if (graph_.comm().size() == 1) return channel.bytes.append(message);
   if (message.empty()) return;
-  if (message.size() > UINT32_MAX) throw failure("one source has over 4 GiB for one rank");
-  const std::size_t units = (message.size() + sizeof(Envelope) - 1) / sizeof(Envelope);
-  Envelope* const out = outbox_.to(rank).extend(1 + units);
-  out[0] = {channel.address, static_cast<std::uint32_t>(message.size())};
-  out[units] = {};  // the padding
-  std::memcpy(out + 1, message.data(), message.size());
+  Buffer<std::uint32_t>& list = outbox_.to(rank);
+  std::vector<std::size_t>& last_bundles = last_bundles_.mine();
+  last_bundles.resize(graph_.comm().size());
+  std::size_t& bundle = last_bundles[rank];
+  if (list.empty() || list[bundle] != channel.cohort) {
+    bundle = list.size();
+    list.append({{channel.cohort, 0}});
+  }
+  const std::size_t words = message.size() / sizeof(std::uint32_t);
+  if (list[bundle + 1] + 2 + words > UINT32_MAX) {
+    throw failure("one source has over 16 GiB for one rank");
+  }
+  list[bundle + 1] += 2 + words;
+  std::uint32_t* const out = list.extend(2 + words);
+  out[0] = channel.index;
+  out[1] = words;
+  std::memcpy(out + 2, message.data(), message.size());
 }
 
-void Router::deliver(const std::function<Channel&(std::uint32_t)>& channel_at) {
-  // A message may go on in its sender's next slice, which is the next one to arrive.
-  std::span<std::byte> unfilled;
-  exchange(graph_.comm(), outbox_, [&](int, std::span<const Envelope> slice) {
-    while (!slice.empty()) {
-      if (unfilled.empty()) {
-        const auto [address, bytes] = slice.front();
-        unfilled = {channel_at(address).bytes.extend(bytes), bytes};
-        slice = slice.subspan(1);
-      }
-      const std::size_t bytes = std::min(unfilled.size(), slice.size_bytes());
-      if (bytes > 0) std::memcpy(unfilled.data(), slice.data(), bytes);
-      unfilled = unfilled.subspan(bytes);
-      slice = slice.subspan((bytes + sizeof(Envelope) - 1) / sizeof(Envelope));
-    }
-  });
+void Router::deliver(const std::function<void(std::uint32_t, Bundle)>& take) {
+  exchange_into(graph_.comm(), outbox_.parcels(), inbox_);
+  outbox_.clear();
+  for_each_framed(inbox_.records, take);
 }
 
 }  // namespace graphbsp::ppr

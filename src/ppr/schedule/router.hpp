@@ -1,21 +1,27 @@
 // Carries records between the ranks' copies of a channel. All channels share one exchange a
 // superstep.
+//
+// A cohort's messages for one rank travel as one bundle. The receiver only notes where each bundle
+// lies, and the thread that works on the cohort unpacks it, so no thread copies for all.
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 #include <functional>
 #include <span>
+#include <tuple>
+#include <vector>
 
 #include "graphbsp/comm/exchange.hpp"
-#include "graphbsp/core/split.hpp"
 #include "graphbsp/graph/graph.hpp"
+#include "src/ppr/records.hpp"
 
 namespace graphbsp::ppr {
 
 /// The records that have come for one attempt or cohort. Their type depends on its stage.
 struct Channel {
-  std::uint32_t address = 0;  // the same on every rank
+  // Its address, which is the same on every rank.
+  std::uint32_t cohort = 0;
+  std::uint32_t index = 0;
   Buffer<std::byte> bytes;
 
   template <class T>
@@ -56,49 +62,58 @@ class MessageReader {
   std::span<const std::byte> bytes_;
 };
 
-/// Safe from many threads, for different channels.
+/// The messages that one thread of one rank sent to a cohort.
+using Bundle = std::span<const std::uint32_t>;
+
+/// Safe from many threads, for different cohorts. A message is a multiple of four bytes.
 class Router {
  public:
-  explicit Router(const Graph& graph) : graph_(graph), outbox_(graph.comm()) {}
+  explicit Router(const Graph& graph)
+      : graph_(graph), outbox_(graph.comm()), by_owner_(graph.comm(), graph.comm(), graph.comm()) {}
 
-  /// `message` arrives in one piece. It must not lie in the channel.
+  /// `message` arrives in one piece, on a lone rank at once. It must not lie in the channel.
   void send(int rank, Channel& channel, std::span<const std::byte> message);
 
-  /// Sends each record of the channel to the owner of its `vertex`. This rank's own stay.
+  /// Sends each record of the channel to the owner of its vertex.
   template <class T>
   void scatter(Channel& channel) {
     if (graph_.comm().size() == 1) return;
-    const std::span<T> records = channel.records<T>();
-    Channel& spare = spare_.mine();
-    spare.bytes.clear();
-    std::span<T> own;
-    const auto take = [&](int rank, std::span<T> part) {
-      if (rank == graph_.comm().rank()) {
-        own = part;
-      } else {
-        send(rank, channel, std::as_bytes(part));
+    constexpr std::size_t kPiece = 1 << 14;  // records; they stay in the cache until they are sent
+    Outbox<T>& by_owner = std::get<Outbox<T>>(by_owner_);
+    for (std::span<const T> rest = channel.records<T>(); !rest.empty();) {
+      const std::span<const T> piece = rest.first(std::min(kPiece, rest.size()));
+      rest = rest.subspan(piece.size());
+      const auto key = [](const T& record) { return raw(vertex_of(record)); };
+      for (const int rank : by_owner.route(piece, graph_.placement().numbers(), key)) {
+        send(rank, channel, std::as_bytes(by_owner.to(rank).span()));
+        by_owner.to(rank).clear();
       }
-    };
-    split_by_range(
-        records, spare.extend<T>(records.size()), graph_.placement().numbers(), 0,
-        graph_.comm().size(), [](const T& record) { return raw(record.vertex); }, take);
-    if (!own.empty()) std::memmove(records.data(), own.data(), own.size_bytes());
-    channel.bytes.resize(own.size_bytes());
+    }
+    channel.bytes.clear();
   }
 
-  /// Collective.
-  void deliver(const std::function<Channel&(std::uint32_t address)>& channel_at);
+  /// Collective. The bundles are valid until the next call.
+  void deliver(const std::function<void(std::uint32_t cohort, Bundle)>& take);
+  /// Appends each message of the bundle to `channel_at(its channel's index)`.
+  static void unpack(Bundle bundle, auto channel_at) {
+    for_each_framed(bundle, [&](std::uint32_t index, Bundle message) {
+      channel_at(index).bytes.append(std::as_bytes(message));
+    });
+  }
 
  private:
-  /// Precedes each message on the wire. Messages are padded to a multiple of its size.
-  struct Envelope {
-    std::uint32_t address;
-    std::uint32_t bytes;
-  };
+  /// A bundle, and each message in it, begins with two words: its address and its length.
+  static void for_each_framed(Bundle words, auto visit) {
+    for (; !words.empty(); words = words.subspan(2 + std::size_t{words[1]})) {
+      visit(words[0], words.subspan(2, words[1]));
+    }
+  }
 
   const Graph& graph_;
-  Outbox<Envelope> outbox_;
-  PerThread<Channel> spare_;
+  Outbox<std::uint32_t> outbox_;
+  PerThread<std::vector<std::size_t>> last_bundles_;  // by rank: where it begins in the outbox
+  Inbox<std::uint32_t> inbox_;
+  std::tuple<Outbox<Visit>, Outbox<Walker>, Outbox<VertexNumber>> by_owner_;
 };
 
 }  // namespace graphbsp::ppr

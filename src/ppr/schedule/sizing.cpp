@@ -66,11 +66,11 @@ double Sizing::skewed_share() const { return std::min(1.0, kSkew / ranks_); }
 double Sizing::window_bytes() const { return std::min(spare_ / 4, kMaxRowBytes); }
 
 double Sizing::workspace_bytes(const Effort& effort) const {
-  // A distinct vertex has cells, a sum and a flow. Unless the counting filter holds it back, it is
-  // also three visits on their way to the shortlist.
-  const bool filtered =
+  // A distinct vertex has cells and a sum, and then a row or a flow. With factors it is also
+  // scaled, and without walks it is three visits on its way to the shortlist.
+  const bool lean =
       effort.method == PprMethod::kWalks && !has_factors_ && effort.hops < graph_.vertices / 2.0;
-  const double bytes_a_distinct = filtered ? 64 : 100;
+  const double bytes_a_distinct = lean ? 64 : 100;
   const double hops = effort.hops * skewed_share();
   const double gathered = effort.method == PprMethod::kWalks ? sizeof(Visit) * hops : 0;
   return gathered + bytes_a_distinct * std::min<double>(hops, vertices_);

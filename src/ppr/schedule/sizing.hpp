@@ -24,8 +24,17 @@ class Sizing {
   /// On one rank, at the worst: what an attempt holds, and what a thread needs to tally it.
   double attempt_bytes(const Effort& effort) const;
   double workspace_bytes(const Effort& effort) const;
+  /// What one attempt needs by itself.
+  double least_bytes(const Effort& effort) const {
+    return attempt_bytes(effort) + workspace_bytes(effort);
+  }
+  Sizing with_more_room(std::uint64_t bytes) const {
+    Sizing sizing = *this;
+    sizing.more_room_ += static_cast<double>(bytes);
+    return sizing;
+  }
   /// What the attempts under way, or the solver, may take beyond the least that they need.
-  double room() const { return spare_ - window_bytes(); }
+  double room() const { return spare_ - window_bytes() + more_room_; }
   /// Whether an attempt's visits wait in scratch, so that it needs its bytes only as it sets out.
   bool parks(const Effort& effort) const { return on_disk_ && effort.method == PprMethod::kWalks; }
   /// How much of one cohort an attempt fills.
@@ -56,6 +65,7 @@ class Sizing {
   int threads_;
   bool on_disk_;
   double spare_;
+  double more_room_ = 0;
 };
 
 }  // namespace graphbsp::ppr

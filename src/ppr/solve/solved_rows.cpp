@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "graphbsp/graph/names.hpp"
+#include "graphbsp/walk/sources.hpp"
 
 namespace graphbsp::ppr {
 namespace {
@@ -33,6 +34,27 @@ std::uint64_t batch_bytes(std::size_t width, bool floats, std::uint64_t slots,
          read_bytes * (width + std::min<std::size_t>(width, thread_count()));
 }
 
+/// Collective. By row. Each rank asks for a share of the rows, so that no owner answers all ranks.
+Buffer<VertexId> first_seed_ids(const Graph& graph, const Starts& starts) {
+  Communicator& comm = graph.comm();
+  Buffer<VertexNumber> seeds;
+  const std::size_t end = share_begin(starts.size(), comm.rank() + 1, comm.size());
+  for (std::size_t row = share_begin(starts.size(), comm.rank(), comm.size()); row < end; ++row) {
+    seeds.push_back(starts[row].front().vertex);
+  }
+  return all_gather<VertexId>(comm, ids_of(graph, seeds)).records;
+}
+
+/// Collective. Of a lane's vertices. The excluded ones are read too, and left out afterwards.
+std::uint64_t most_read(const Context& context) {
+  if (!context.options.excludes_neighbors()) return context.options.top;
+  std::uint32_t degree = 0;
+  for (std::uint32_t slot = 0; slot < context.graph.local_count(); ++slot) {
+    degree = std::max(degree, context.graph.out_degree(Vertex{slot}));
+  }
+  return context.options.top + context.graph.comm().max(degree);
+}
+
 }  // namespace
 
 // An iterate's L1 error is at most its residual / restart. Scaling y, whose sum is at least
@@ -52,6 +74,7 @@ SolvedRows::SolvedRows(Ranking& ranking)
       goal_(context_.options, std::min(context_.options.top, ranking.factors.eligible()) ==
                                   context_.graph.facts().vertices),
       setting_(context_.layouts, context_.options.restart, goal_.relative_error, goal_.stops_early),
+      most_read_(most_read(context_)),
       cohort_(ranking, nullptr) {}
 
 Footprint SolvedRows::footprint(const GraphShare& share, const PprOptions& options,
@@ -76,18 +99,9 @@ Footprint SolvedRows::footprint(const GraphShare& share, const PprOptions& optio
 }
 
 std::size_t SolvedRows::widest_batch(double room) const {
-  // The excluded vertices are read too, and left out afterwards.
-  std::uint64_t needed = context_.options.top;
-  if (context_.options.excludes_neighbors()) {
-    std::uint32_t degree = 0;
-    for (std::uint32_t slot = 0; slot < context_.graph.local_count(); ++slot) {
-      degree = std::max(degree, context_.graph.out_degree(Vertex{slot}));
-    }
-    needed += context_.graph.comm().max(degree);
-  }
   const auto bytes = [&](std::size_t width) {
     return batch_bytes(width, setting_.uses_floats, setting_.in_edges.ghosts.slot_count(),
-                       context_.graph.local_count(), needed);
+                       context_.graph.local_count(), most_read_);
   };
   std::size_t widest = 1;
   for (const std::size_t width : Solver::kWidths) {
@@ -97,15 +111,9 @@ std::size_t SolvedRows::widest_batch(double room) const {
 }
 
 void SolvedRows::run(std::span<PlannedAttempt> attempts, double room, const Progress& progress) {
-  const Graph& graph = context_.graph;
   // Sources with close ids often lie close together, and then a batch reaches fewer vertices. In a
   // bipartite graph this also keeps the sides apart.
-  ids_.assign(ranking_.starts->size(), 0);
-  for (const PlannedAttempt& attempt : attempts) {
-    const VertexNumber seed = (*ranking_.starts)[attempt.row].front().vertex;
-    if (graph.owns(seed)) ids_[attempt.row] = raw(graph.id(graph.local(seed)));
-  }
-  graph.comm().sum_each(ids_);
+  ids_ = first_seed_ids(context_.graph, *ranking_.starts);
   std::ranges::sort(attempts, {},
                     [&](const auto& one) { return std::pair(ids_[one.row], one.row); });
 
@@ -128,7 +136,7 @@ void SolvedRows::run(std::span<PlannedAttempt> attempts, double room, const Prog
 
 int SolvedRows::side_of(const PlannedAttempt& attempt) const {
   if (setting_.sides.empty()) return 0;
-  return context_.graph.names()->side(static_cast<VertexId>(ids_[attempt.row]));
+  return context_.graph.names()->side(ids_[attempt.row]);
 }
 
 void SolvedRows::start_batch(std::span<const PlannedAttempt> attempts) {
@@ -168,10 +176,14 @@ double SolvedRows::batch_progress() const {
   return least;
 }
 
+void SolvedRows::deliver() {
+  context_.router.deliver([&](std::uint32_t, Bundle bundle) { cohort_.receive(bundle); });
+}
+
 void SolvedRows::run_cohort_until_idle() {
   for (cohort_.count(); !cohort_.awaits_scores() && !cohort_.done(); cohort_.count()) {
     cohort_.advance();
-    context_.router.deliver([&](std::uint32_t at) -> Channel& { return cohort_.channel(at); });
+    deliver();
   }
 }
 
@@ -190,8 +202,8 @@ void SolvedRows::judge_batch() {
   for (Reading& reading : readings_) reading.needed = 0;
   for (std::size_t i = 0; i < open.size(); ++i) readings_[open[i]].needed = cohort_.needed(i);
   solver_->read(ranking_.factors, !context_.options.tolerance, readings_);
-  cohort_.offer([&](std::size_t i, std::size_t /*needed*/, Buffer<Visit>& scores) {
-    scores.swap(readings_[open[i]].visits);
+  cohort_.offer([&](std::size_t i) {
+    cohort_.attempt(i).visits.recent().swap(readings_[open[i]].visits);
     if (context_.graph.comm().is_root()) {
       Totals& totals = cohort_.attempt(i).totals;
       totals.unsettled = readings_[open[i]].unsettled;
@@ -199,7 +211,7 @@ void SolvedRows::judge_batch() {
       totals.overall_error = static_cast<Mass>(std::min(error, 1.0) * kWholeMass);
     }
   });
-  context_.router.deliver([&](std::uint32_t at) -> Channel& { return cohort_.channel(at); });
+  deliver();
   run_cohort_until_idle();
 
   const Buffer<Shortfall> shortfalls = ranking_.take_shortfalls();

@@ -46,17 +46,19 @@ class SolvedRows {
   std::uint32_t moving_lanes() const;
   double batch_progress() const;
   void judge_batch();
+  void deliver();
   void run_cohort_until_idle();
 
   Context& context_;
   Ranking& ranking_;
   SolverGoal goal_;
   SolverSetting setting_;
+  std::uint64_t most_read_;  // of a lane's vertices
   std::unique_ptr<Solver> solver_;
   std::vector<Lane> lanes_;
   std::vector<Reading> readings_;
   Cohort cohort_;
-  Buffer<std::uint64_t> ids_;  // by row: of its first seed
+  Buffer<VertexId> ids_;  // by row: of its first seed
 };
 
 }  // namespace graphbsp::ppr

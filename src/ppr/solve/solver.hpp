@@ -11,6 +11,7 @@
 #include <span>
 #include <vector>
 
+#include "graphbsp/vertex/engine.hpp"
 #include "graphbsp/vertex/out_weights.hpp"
 #include "src/ppr/records.hpp"
 #include "src/ppr/reduce/factors.hpp"

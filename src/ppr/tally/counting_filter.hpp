@@ -1,4 +1,5 @@
 // Finds a source's most visited vertices without tallying the many that it visits once or twice.
+// Refining needs those too, so this serves only attempts that are not refined.
 #pragma once
 
 #include <optional>
@@ -13,10 +14,10 @@ namespace graphbsp::ppr {
 class CountingFilter {
  public:
   /// Returns the sum of all visits, or nothing where filtering would not pay or did not work.
-  /// With a sum, `tally` has the `needed` vertices of most mass, all that tie with them, and some
+  /// With a sum, `tallied` has the `needed` vertices of most mass, all that tie with them, and some
   /// others, each with all of its visits.
-  std::optional<VisitSum> tally_the_most_visited(std::span<const Visit> visits, std::size_t needed,
-                                                 Mass expected_total, Tally& tally);
+  std::optional<VisitSum> tally_the_most_visited(const AttemptVisits& visits, std::size_t needed,
+                                                 Tally& tally, Buffer<Visit>& tallied);
 
  private:
   /// A bucket's sum that a few times `needed` buckets exceed.
@@ -24,7 +25,9 @@ class CountingFilter {
 
   Buffer<std::uint32_t> buckets_;
   Buffer<std::uint32_t> sample_;
-  Buffer<Visit> passed_;
+  Buffer<Visit> passed_groups_;
+  Buffer<VertexNumber> passed_up_;
+  Buffer<VertexNumber> passed_down_;
 };
 
 }  // namespace graphbsp::ppr

@@ -85,10 +85,7 @@ void VertexTable::add_batch(std::size_t count, VertexAt vertex_at, std::uint32_t
     }
   }
   std::uint32_t* const vertices = vertices_.data();
-  // Entries that are not new go to a spare place, so that no old line need be fetched.
-  for (std::size_t i = 0; i < count; ++i) {
-    vertices[entries[i] >= size_ ? entries[i] : size] = vertex_at(i);
-  }
+  for (std::size_t i = 0; i < count; ++i) vertices[entries[i]] = vertex_at(i);
   size_ = size;
 }
 

@@ -1,9 +1,10 @@
 // Second-order walks (node2vec) by rejection sampling.
 //
-// A walker picks an edge by weight alone and throws a dart under the largest bias. Whether the
-// candidate is near the previous vertex is known only to the candidate's owner, so the walker goes
-// there at once, and comes back if it is refused: one exchange a trial. Most darts fall below both
-// biases and need no test. A walker that is refused again and again draws exactly.
+// A walker picks an edge by weight alone, and draws a random height below the largest bias. The
+// candidate is accepted if its own bias is above that height. Whether it is near the previous
+// vertex is known only to its owner, so the walker goes there at once, and comes back if it is
+// refused: one exchange a trial. Most heights are below both biases and need no test. A walker that
+// is refused again and again draws exactly.
 #include <algorithm>
 #include <array>
 
@@ -11,8 +12,8 @@
 #include "src/walk/path/edge_search.hpp"
 #include "src/walk/path/exact_hop.hpp"
 #include "src/walk/path/stepper.hpp"
-#include "src/walk/path/stops.hpp"
 #include "src/walk/path/sweep.hpp"
+#include "src/walk/path/vertex_records.hpp"
 
 namespace graphbsp::path {
 namespace {
@@ -46,7 +47,7 @@ class BiasedStepper final : public Stepper {
         envelope_(std::max(bias_.near, bias_.far)),
         out_(out),
         in_(in),
-        stops_(out.edges(), rules),
+        vertices_(out.edges(), rules),
         outbox_(run.comm()) {}
 
   void walk(Buffer<Walker> starts) override {
@@ -70,7 +71,7 @@ class BiasedStepper final : public Stepper {
 
  private:
   void move(Buffer<BiasedWalker>& walkers) {
-    const bool tests_apart = in_ != nullptr && !(in_->at_hand() && out_.at_hand());
+    const bool tests_apart = in_ != nullptr && !(in_->in_memory() && out_.in_memory());
     if (tests_apart) {
       sweep(*in_, graph_.first_number(), walkers,
             [&](const SamplerBlock& block, std::span<BiasedWalker> chunk) { judge(block, chunk); });
@@ -93,7 +94,7 @@ class BiasedStepper final : public Stepper {
     return walker.vertex - graph_.first_number();
   }
 
-  void send(std::span<BiasedWalker> walkers) {
+  void send(std::span<const BiasedWalker> walkers) {
     outbox_.route(walkers, graph_.placement().numbers(),
                   [](const BiasedWalker& walker) { return walker.vertex; });
   }
@@ -109,7 +110,7 @@ class BiasedStepper final : public Stepper {
     return std::span(list).first(count);
   }
 
-  /// A dart on trial fell between the two biases, so it passes only for the larger one's kind.
+  /// A walker on trial drew a height between the two biases, so only the larger one accepts it.
   void judge(const SamplerBlock& in_edges, std::span<BiasedWalker> walkers) {
     std::array<std::uint16_t, kChunk> list;
     const std::span<std::uint16_t> on_trial = select(walkers, Status::kOnTrial, list);
@@ -146,19 +147,19 @@ class BiasedStepper final : public Stepper {
     std::array<bool, kChunk> ends;
     window_.find_ends(std::span(plain).first(arriving.size()), ends.data());
 
-    const Stops::View stops = stops_.view();
+    const VertexRecords::View vertices = vertices_.view();
     const bool weighted = out_.weighted();
     const std::uint32_t length = window_.length();
     std::array<Record, kChunk> records;
     const auto fetch = [&](std::size_t j) {
-      stops.prefetch_row(row_of(walkers[arriving[j]]));
+      vertices.prefetch_row(row_of(walkers[arriving[j]]));
       if (weighted) out_.prefetch_out_weight(row_of(walkers[arriving[j]]));
     };
     with_prefetch(arriving.size(), fetch, [&](std::size_t j) {
       BiasedWalker& walker = walkers[arriving[j]];
       const std::uint32_t row = row_of(walker);
-      records[j] = {stops.value(row), walker.cell};
-      const bool dead_end = weighted ? out_.out_weight(row) == 0 : stops.degree(row) == 0;
+      records[j] = {vertices.value(row), walker.cell};
+      const bool dead_end = weighted ? out_.out_weight(row) == 0 : vertices.degree(row) == 0;
       const bool done = ends[j] || (walker.cell + 1) % length == 0 || dead_end;
       walker = {walker.cell + 1,
                 walker.vertex,
@@ -174,18 +175,18 @@ class BiasedStepper final : public Stepper {
   template <bool kWeighted>
   std::span<BiasedWalker> choose(const SamplerBlock block, std::span<BiasedWalker> walkers) {
     std::array<Pick, kChunk> picks;
-    std::array<double, kChunk> darts;
-    const Stops::View stops = stops_.view();
+    std::array<double, kChunk> heights;
+    const VertexRecords::View vertices = vertices_.view();
     std::array<bool, kChunk> one_edge;
-    const auto fetch_stop = [&](std::size_t i) { stops.prefetch_row(row_of(walkers[i])); };
-    with_prefetch(walkers.size(), fetch_stop, [&](std::size_t i) {
+    const auto fetch_vertex = [&](std::size_t i) { vertices.prefetch_row(row_of(walkers[i])); };
+    with_prefetch(walkers.size(), fetch_vertex, [&](std::size_t i) {
       const std::uint32_t row = row_of(walkers[i]);
       const std::uint64_t bits = Window::bits(keys_[walkers[i].trials], walkers[i].cell);
-      picks[i] = block.choose(stops.stops[row].offset, stops.degree(row), bits >> 32);
-      one_edge[i] = stops.degree(row) == 1;
-      darts[i] = unit_interval(mix(bits));
+      picks[i] = block.choose(vertices.records[row].offset, vertices.degree(row), bits >> 32);
+      one_edge[i] = vertices.degree(row) == 1;
+      heights[i] = unit_interval(mix(bits));
     });
-    if (bias_.back > envelope_) widen_for_returns(block, walkers, darts);
+    if (bias_.back > envelope_) widen_for_returns(block, walkers, heights);
 
     const double always = std::min(bias_.near, bias_.far) / envelope_;
     const double back = bias_.back / envelope_;
@@ -199,12 +200,12 @@ class BiasedStepper final : public Stepper {
       }
       const bool first_hop = walker.previous == raw(kNoNumber);
       const bool only_way = one_edge[i];
-      const bool in_strip = darts[i] >= 1;
+      const bool in_excess = heights[i] >= 1;
       const std::uint32_t picked = block.target<kWeighted>(picks[i]);
-      const std::uint32_t target = in_strip ? walker.previous : picked;
+      const std::uint32_t target = in_excess ? walker.previous : picked;
       const bool returns = target == walker.previous;
-      const bool hits = darts[i] < (returns ? back : always);
-      const bool passes = first_hop | only_way | in_strip | hits;
+      const bool hits = heights[i] < (returns ? back : always);
+      const bool passes = first_hop | only_way | in_excess | hits;
       const bool stays = !passes & returns;
       constexpr std::array kStatuses{Status::kOnTrial, Status::kArriving, Status::kChoosing};
       walker.vertex = target ^ ((target ^ walker.here) & -static_cast<std::uint32_t>(stays));
@@ -215,9 +216,10 @@ class BiasedStepper final : public Stepper {
     return walkers.first(count);
   }
 
-  /// What the way back has above the envelope is a strip beside it: a dart of 1 or more hits that.
+  /// KnightKing's outlier folding. Where the bias for going back is above the envelope, the heights
+  /// are stretched by that excess, and one of 1 or more means going back.
   void widen_for_returns(const SamplerBlock& block, std::span<const BiasedWalker> walkers,
-                         std::array<double, kChunk>& darts) const {
+                         std::array<double, kChunk>& heights) const {
     EdgeSearch search(block);
     with_prefetch(
         walkers.size(), [&](std::size_t i) { block.prefetch_row(row_of(walkers[i])); },
@@ -225,7 +227,7 @@ class BiasedStepper final : public Stepper {
     search.run();
     for (std::size_t i = 0; i < walkers.size(); ++i) {
       const std::uint32_t row = row_of(walkers[i]);
-      darts[i] *= 1 + search.weight(i, row) / out_.out_weight(row) * (bias_.back / envelope_ - 1);
+      heights[i] *= 1 + search.weight(i, row) / out_.out_weight(row) * (bias_.back / envelope_ - 1);
     }
   }
 
@@ -313,7 +315,7 @@ class BiasedStepper final : public Stepper {
   double envelope_;
   const EdgeSampler& out_;
   const EdgeSampler* in_;
-  Stops stops_;
+  VertexRecords vertices_;
   Outbox<BiasedWalker> outbox_;
   PerThread<Buffer<BiasedWalker>> stuck_;
   std::array<std::uint64_t, kMaxTrials + 1> keys_{};

@@ -1,8 +1,8 @@
-// One biased hop, drawn without darts. It costs about the lesser of the two vertices' degrees.
+// One biased hop, drawn without rejection. It costs about the lesser of the two vertices' degrees.
 #pragma once
 
-#include "graphbsp/walk/edge_sampler.hpp"
 #include "graphbsp/walk/walks.hpp"
+#include "src/walk/edge_sampler.hpp"
 #include "src/walk/fetched_rows.hpp"
 
 namespace graphbsp::path {

@@ -1,10 +1,10 @@
-// Long corpora on one rank. Each edge holds its target's stop, so a hop is one random read and not
-// two. The walks are those of the plain stepper, bit for bit. With weights an edge would need two
-// stops, and so large a table is no faster.
+// Long corpora on one rank. Each edge holds its target's record, so a hop is one random read and
+// not two. The walks are those of the plain stepper, bit for bit. With weights an edge would need
+// two records, and so large a table is no faster.
 #include <array>
 
 #include "src/walk/path/stepper.hpp"
-#include "src/walk/path/stops.hpp"
+#include "src/walk/path/vertex_records.hpp"
 
 namespace graphbsp::path {
 namespace {
@@ -22,14 +22,17 @@ struct Link {
 
 class LinkedStepper final : public Stepper {
  public:
-  LinkedStepper(Run& run, Window& window, Stops stops, const EdgeSampler& out)
-      : run_(run), window_(window), stops_(std::move(stops)), links_(out.edges().edge_count()) {
+  LinkedStepper(Run& run, Window& window, VertexRecords vertices, const EdgeSampler& out)
+      : run_(run),
+        window_(window),
+        vertices_(std::move(vertices)),
+        links_(out.edges().edge_count()) {
     const PhaseScope preparing(Phase::kPrepare);
     EdgeSampler::Space unused;
     block_ = out.block(0, unused);
     constexpr std::size_t kGrain = 1 << 18;
     parallel_ranges(links_.size(), kGrain, [&](std::size_t begin, std::size_t end) {
-      const Stops::View view = stops_.view();
+      const VertexRecords::View view = vertices_.view();
       const auto fetch = [&](std::size_t i) { view.prefetch_row(block_.neighbors[begin + i]); };
       with_prefetch(end - begin, fetch, [&](std::size_t i) {
         links_[begin + i] = link_to(block_.neighbors[begin + i]);
@@ -48,8 +51,8 @@ class LinkedStepper final : public Stepper {
 
  private:
   Link link_to(std::uint32_t row) const {
-    const Stops::View view = stops_.view();
-    return {view.stops[row].offset, view.degree(row), view.stops[row].low};
+    const VertexRecords::View view = vertices_.view();
+    return {view.records[row].offset, view.degree(row), view.records[row].low};
   }
 
   void walk_to_the_end(std::span<const Walker> walkers) {
@@ -81,7 +84,7 @@ class LinkedStepper final : public Stepper {
 
   Run& run_;
   Window& window_;
-  Stops stops_;
+  VertexRecords vertices_;
   SamplerBlock block_{};
   Buffer<Link> links_;
 };
@@ -95,9 +98,9 @@ std::uint64_t link_bytes(const GraphFacts& graph, int ranks, double hops) {
 
 std::unique_ptr<Stepper> make_linked_stepper(Run& run, Window& window, const WalkRules& rules,
                                              const EdgeSampler& out) {
-  Stops stops(out.edges(), rules);
-  if (stops.has_wide_values()) return nullptr;
-  return std::make_unique<LinkedStepper>(run, window, std::move(stops), out);
+  VertexRecords vertices(out.edges(), rules);
+  if (vertices.has_wide_values()) return nullptr;
+  return std::make_unique<LinkedStepper>(run, window, std::move(vertices), out);
 }
 
 }  // namespace graphbsp::path

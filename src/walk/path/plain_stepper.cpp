@@ -2,8 +2,8 @@
 #include <array>
 
 #include "src/walk/path/stepper.hpp"
-#include "src/walk/path/stops.hpp"
 #include "src/walk/path/sweep.hpp"
+#include "src/walk/path/vertex_records.hpp"
 
 namespace graphbsp::path {
 namespace {
@@ -18,13 +18,13 @@ class PlainStepper final : public Stepper {
         rules_(rules),
         out_(out),
         in_(in),
-        out_stops_(out.edges(), rules),
+        out_vertices_(out.edges(), rules),
         outbox_(run.comm()) {
-    if (in != nullptr && in != &out) in_stops_.emplace(in->edges(), rules);
+    if (in != nullptr && in != &out) in_vertices_.emplace(in->edges(), rules);
   }
 
   void walk(Buffer<Walker> walkers) override {
-    if (run_.comm().size() == 1 && out_.at_hand() && (in_ == nullptr || in_->at_hand())) {
+    if (run_.comm().size() == 1 && out_.in_memory() && (in_ == nullptr || in_->in_memory())) {
       return walk_alone(walkers);
     }
     std::uint32_t step = 0;
@@ -64,19 +64,20 @@ class PlainStepper final : public Stepper {
   /// Records the walkers, and returns those that hop on, at their next vertices.
   std::span<Walker> advance(const SamplerBlock& block, std::span<Walker> walkers,
                             std::uint32_t step) {
-    const Stops::View stops = (&sampler(step) == &out_ ? out_stops_ : *in_stops_).view();
+    const VertexRecords::View vertices =
+        (&sampler(step) == &out_ ? out_vertices_ : *in_vertices_).view();
     std::array<bool, kChunk> ends;
     if (step + 1 == window_.length()) {
       ends.fill(true);
     } else {
       window_.find_ends(walkers, ends.data());
     }
-    return block.cells != nullptr ? hop<true>(block, stops, walkers, ends.data())
-                                  : hop<false>(block, stops, walkers, ends.data());
+    return block.cells != nullptr ? hop<true>(block, vertices, walkers, ends.data())
+                                  : hop<false>(block, vertices, walkers, ends.data());
   }
 
   template <bool kWeighted>
-  std::span<Walker> hop(const SamplerBlock block, const Stops::View stops,
+  std::span<Walker> hop(const SamplerBlock block, const VertexRecords::View vertices,
                         std::span<Walker> walkers, const bool* ends) {
     const std::uint32_t first = graph_.first_number();
     const std::uint64_t key = window_.key(kPlainHopKind);
@@ -84,14 +85,14 @@ class PlainStepper final : public Stepper {
     std::array<Pick, kChunk> picks;
     std::size_t count = 0;
     with_prefetch(
-        walkers.size(), [&](std::size_t i) { stops.prefetch_row(walkers[i].vertex - first); },
+        walkers.size(), [&](std::size_t i) { vertices.prefetch_row(walkers[i].vertex - first); },
         [&](std::size_t i) {
           const std::uint32_t cell = walkers[i].cell;
           const std::uint32_t row = walkers[i].vertex - first;
-          const std::uint32_t degree = stops.degree(row);
-          records[i] = {stops.value(row), cell};
+          const std::uint32_t degree = vertices.degree(row);
+          records[i] = {vertices.value(row), cell};
           picks[count] =
-              block.choose(stops.stops[row].offset, degree, Window::bits(key, cell) >> 32);
+              block.choose(vertices.records[row].offset, degree, Window::bits(key, cell) >> 32);
           walkers[count].cell = cell + 1;
           count += !ends[i] & (degree != 0);
         });
@@ -113,8 +114,8 @@ class PlainStepper final : public Stepper {
   const WalkRules& rules_;
   const EdgeSampler& out_;
   const EdgeSampler* in_;
-  Stops out_stops_;
-  std::optional<Stops> in_stops_;
+  VertexRecords out_vertices_;
+  std::optional<VertexRecords> in_vertices_;
   Outbox<Walker> outbox_;
 };
 

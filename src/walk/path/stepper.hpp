@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "graphbsp/walk/edge_sampler.hpp"
+#include "src/walk/edge_sampler.hpp"
 #include "src/walk/path/window.hpp"
 
 namespace graphbsp::path {
@@ -23,8 +23,8 @@ std::unique_ptr<Stepper> make_plain_stepper(Run& run, Window& window, const Walk
 
 /// The memory for linking the edges, or 0 where that would not pay for so many hops.
 std::uint64_t link_bytes(const GraphFacts& graph, int ranks, double hops);
-/// For such walks on one rank, if they keep to out-edges that are at hand and never end by choice.
-/// Null if a recorded value needs over 32 bits.
+/// For such walks on one rank, if they keep to out-edges that are in memory and never end by
+/// choice. Null if a recorded value needs over 32 bits.
 std::unique_ptr<Stepper> make_linked_stepper(Run& run, Window& window, const WalkRules& rules,
                                              const EdgeSampler& out);
 

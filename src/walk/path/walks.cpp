@@ -8,18 +8,19 @@
 #include "src/run/row_task.hpp"
 #include "src/walk/latency.hpp"
 #include "src/walk/path/stepper.hpp"
-#include "src/walk/path/stops.hpp"
+#include "src/walk/path/vertex_records.hpp"
 
 namespace graphbsp {
 namespace {
 
 /// A thread's share of a window's rows. More would spill from the last cache.
 constexpr std::uint64_t kCachedBytes = 3456 * kKiB;
+constexpr int kRanksPerCachedWindow = 16;
+constexpr int kMostGrowth = 4;
 /// Beside its row: its start, its walker in two or three buffers, and its records.
 constexpr std::uint64_t kBytesPerWalk = 224;
-/// Of those, what is used where the walkers spread evenly, and what every rank holds of each start.
-constexpr std::uint64_t kUsualBytesPerWalk = 64;
-constexpr std::uint64_t kStartBytes = 32;
+/// Of those, what is used where the walkers spread evenly. Every rank also lists the window's rows.
+constexpr std::uint64_t kUsualBytesPerWalk = 88;
 constexpr std::uint64_t kMaxWindow = 1 << 22;
 constexpr std::uint64_t kLeastWindowBytes = 2 * kMiB;
 /// Where the sources are sorted by degree, a window's first team has dearer walks than its last.
@@ -52,7 +53,7 @@ class WindowSize {
     if (share.residence == Residence::kMemory) walks = std::min(walks, cached(length, share.ranks));
     const std::uint64_t row_bytes = length * sizeof(VertexId);
     const std::uint64_t bytes =
-        walks * ((row_bytes + kUsualBytesPerWalk) / share.ranks + kStartBytes);
+        walks * ((row_bytes + kUsualBytesPerWalk) / share.ranks + sizeof(std::uint64_t));
     return {.fixed_bytes = kLeastWindowBytes + 2 * row_bytes,
             .optional_bytes = bytes - std::min(bytes, kLeastWindowBytes)};
   }
@@ -69,8 +70,10 @@ class WindowSize {
         {std::max<std::uint64_t>(rows, 1), kMaxWindow, UINT32_MAX / length});
   }
   static std::uint64_t cached(std::uint32_t length, int ranks) {
-    return std::max<std::uint64_t>(
-        1, kCachedBytes * thread_count() / (length * sizeof(VertexId) + kBytesPerWalk) * ranks);
+    // A rank's walkers are split among all ranks, and too few for each cost more than cache misses.
+    const int longer = std::clamp(ranks / kRanksPerCachedWindow / thread_count(), 1, kMostGrowth);
+    const std::uint64_t bytes = kCachedBytes * thread_count() * longer;
+    return std::max<std::uint64_t>(1, bytes / (length * sizeof(VertexId) + kBytesPerWalk) * ranks);
   }
   /// For a walk, on the rank of a hub at which all walkers meet.
   static std::uint64_t worst_bytes(std::uint32_t length, int ranks) {
@@ -84,25 +87,34 @@ class WindowSize {
   std::uint64_t walks_;
 };
 
-/// Row r starts at source r modulo their number.
-Starts starts_of(Sources& sources, std::uint64_t first_row, std::uint64_t count) {
-  SourceWindow window;
-  const std::uint64_t distinct = std::min(count, sources.size());
-  const std::uint64_t first = first_row % sources.size();
-  const std::uint64_t before_wrap = std::min(distinct, sources.size() - first);
-  sources.append(first, before_wrap, window);
-  if (before_wrap < distinct) sources.append(0, distinct - before_wrap, window);
-  for (std::uint64_t row = distinct; row < count; ++row) {
-    window.starts.add(window.starts[row - distinct].front().vertex);
+/// Collective. The walkers that start on this rank. Row r starts at source r modulo their number.
+Buffer<Walker> first_walkers(const Graph& graph, Sources& sources, std::uint64_t first_row,
+                             std::uint64_t rows, std::uint32_t length) {
+  Buffer<Walker> walkers;
+  const std::uint64_t distinct = std::min(rows, sources.size());
+  for (std::uint64_t done = 0; done < distinct;) {
+    const std::uint64_t first = (first_row + done) % sources.size();
+    const std::uint64_t count = std::min(distinct - done, sources.size() - first);
+    const Sources::Share share = sources.share(first, count);
+    for (std::size_t i = 0; i < share.vertices.size(); ++i) {
+      for (std::uint64_t row = done + share.skipped + i; row < rows; row += distinct) {
+        walkers.push_back({static_cast<std::uint32_t>(row * length), raw(share.vertices[i])});
+      }
+    }
+    done += count;
   }
-  return std::move(window.starts);
+  if (graph.comm().size() == 1) return walkers;
+  Outbox<Walker> outbox(graph.comm());
+  outbox.route(walkers, graph.placement().numbers(), [](Walker walker) { return walker.vertex; });
+  return exchange_all(graph.comm(), outbox).records;
 }
 
 /// Keeps `links`, the room for linked edges, only if it makes use of it.
 std::unique_ptr<path::Stepper> make_stepper(Run& run, path::Window& window, const WalkRules& rules,
                                             const EdgeSampler& out, const EdgeSampler* in,
                                             memory::Grant& links) {
-  if (links.bytes() > 0 && !rules.bias.matters() && out.at_hand() && in == nullptr && !rules.ends) {
+  if (links.bytes() > 0 && !rules.bias.matters() && out.in_memory() && in == nullptr &&
+      !rules.ends) {
     if (auto linked = make_linked_stepper(run, window, rules, out)) return linked;
   }
   links = {};
@@ -113,9 +125,14 @@ std::unique_ptr<path::Stepper> make_stepper(Run& run, path::Window& window, cons
 /// A window's random numbers are counted from its first cell, so its rows must be consecutive.
 class WalkTask final : public RowTask {
  public:
-  WalkTask(Sources& sources, path::Window& window, path::Stepper& stepper, WindowSize& size,
-           WalkWriter& writer)
-      : sources_(sources), window_(window), stepper_(stepper), size_(size), writer_(writer) {}
+  WalkTask(const Graph& graph, Sources& sources, path::Window& window, path::Stepper& stepper,
+           WindowSize& size, WalkWriter& writer)
+      : graph_(graph),
+        sources_(sources),
+        window_(window),
+        stepper_(stepper),
+        size_(size),
+        writer_(writer) {}
 
   Dealing dealing() const override { return Dealing::kRuns; }
   std::uint64_t window_rows() const override { return size_.walks(); }
@@ -123,13 +140,15 @@ class WalkTask final : public RowTask {
 
   void compute(const RowWindow& window, const std::function<void(double)>& /*progress*/) override {
     if (window.rows.empty()) return writer_.append({});
-    const Starts starts = starts_of(sources_, window.rows[0], window.rows.size());
-    stepper_.walk(window_.begin(window.rows[0], starts));
+    window_.begin(window.rows[0], window.rows.size());
+    stepper_.walk(
+        first_walkers(graph_, sources_, window.rows[0], window.rows.size(), window_.length()));
     window_.deliver();
     writer_.append(window_.cells());
   }
 
  private:
+  const Graph& graph_;
   Sources& sources_;
   path::Window& window_;
   path::Stepper& stepper_;
@@ -164,9 +183,9 @@ Footprint walk_footprint(const GraphShare& share, const WalkOptions& options, bo
   Footprint total = sources + EdgeSampler::footprint(share);
   if (goes_in || bias.near != bias.far) total = total + in_edges_footprint(share, goes_in);
   if (goes_in && !share.graph.undirected) {
-    total = total + EdgeSampler::footprint(reversed(share)) + path::Stops::footprint(share);
+    total = total + EdgeSampler::footprint(reversed(share)) + path::VertexRecords::footprint(share);
   }
-  total = total + path::Stops::footprint(share) +
+  total = total + path::VertexRecords::footprint(share) +
           WindowSize::footprint(share, options.length,
                                 window_limit(rows / share.teams, share.ranks, share.teams));
   if (!goes_in && !bias.matters() && share.residence == Residence::kMemory) {
@@ -193,7 +212,7 @@ void write_walks(Run& run, const WalkOptions& options, const WalkRules& rules) {
   Sources sources(run, options.sources);
   WalkWriter& writer = run.write_walks(sources.size() * options.walks, options.length);
 
-  const EdgeSampler out(graph.out_edges());
+  const EdgeSampler& out = EdgeSampler::of(graph);
   const EdgeSampler* in = goes_in || rules.bias.near != rules.bias.far ? &out : nullptr;
   std::optional<EdgeSampler> in_sampler;
   if (in != nullptr && !graph.facts().undirected) {
@@ -207,8 +226,8 @@ void write_walks(Run& run, const WalkOptions& options, const WalkRules& rules) {
   const auto stepper = make_stepper(run, window, rules, out, in, links);
 
   WindowSize size(run.comm(), options.length, window_limit(rows, run.comm().size(), teams),
-                  !out.at_hand());
-  WalkTask task(sources, window, *stepper, size, writer);
+                  !out.in_memory());
+  WalkTask task(graph, sources, window, *stepper, size, writer);
   run.compute_rows(writer, task);
 }
 

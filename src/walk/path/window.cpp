@@ -12,12 +12,12 @@ constexpr std::uint64_t kEndingKind = UINT64_MAX;
 Window::Window(Run& run, const WalkRules& rules, std::uint32_t length)
     : graph_(run.graph()), rules_(rules), length_(length), seed_(run.seed()), outbox_(run.comm()) {}
 
-Buffer<Walker> Window::begin(std::uint64_t first_row, const Starts& starts) {
+void Window::begin(std::uint64_t first_row, std::uint64_t rows) {
   const Communicator& comm = graph_.comm();
   first_cell_ = first_row * length_;
   std::vector<std::uint32_t> bounds(comm.size() + 1);
   for (int rank = 0; rank <= comm.size(); ++rank) {
-    bounds[rank] = share_begin(starts.size(), rank, comm.size()) * length_;
+    bounds[rank] = share_begin(rows, rank, comm.size()) * length_;
   }
   writers_ = RangeIndex(std::move(bounds));
   cells_.clear();
@@ -26,13 +26,6 @@ Buffer<Walker> Window::begin(std::uint64_t first_row, const Starts& starts) {
   parallel_ranges(cells_.size(), kMiB / sizeof(VertexId), [&](std::size_t begin, std::size_t end) {
     std::fill(cells_.data() + begin, cells_.data() + end, kNoId);
   });
-
-  Buffer<Walker> walkers;
-  for (std::uint32_t row = 0; row < starts.size(); ++row) {
-    const VertexNumber source = starts[row].front().vertex;
-    if (graph_.owns(source)) walkers.push_back({row * length_, raw(source)});
-  }
-  return walkers;
 }
 
 void Window::find_ends(std::span<const Walker> walkers, bool* ends) const {
@@ -40,7 +33,7 @@ void Window::find_ends(std::span<const Walker> walkers, bool* ends) const {
   std::fill_n(ends, walkers.size(), false);
 }
 
-void Window::record(std::span<Record> records) {
+void Window::record(std::span<const Record> records) {
   if (graph_.comm().size() == 1) return store(records);
   outbox_.route(records, writers_, [](const Record& record) { return record.cell; });
 }

@@ -21,8 +21,7 @@ class Window {
  public:
   Window(Run& run, const WalkRules& rules, std::uint32_t length);
 
-  /// Returns the walkers that start on this rank.
-  Buffer<Walker> begin(std::uint64_t first_row, const Starts& starts);
+  void begin(std::uint64_t first_row, std::uint64_t rows);
 
   std::uint32_t length() const { return length_; }
   /// Random bits for one kind of decision in one cell, whatever window the cell is in.
@@ -35,8 +34,7 @@ class Window {
 
   /// These two take up to kChunk walkers, and are safe from many threads.
   void find_ends(std::span<const Walker> walkers, bool* ends) const;
-  /// Reorders `records`.
-  void record(std::span<Record> records);
+  void record(std::span<const Record> records);
   /// This rank's rows. A lone rank may fill them itself.
   std::span<VertexId> cells() { return cells_; }
   /// Collective. Takes the records to their rows.

@@ -79,12 +79,15 @@ class EdgeSampler {
   /// Follows the weights if `edges` has any. `edges` must outlive the sampler.
   explicit EdgeSampler(const Adjacency& edges);
 
+  /// Of the graph's out-edges. It is built once, and kept with the graph.
+  static const EdgeSampler& of(const Graph& graph);
+
   static Footprint footprint(const GraphShare& share);
 
   const Adjacency& edges() const { return *edges_; }
   bool weighted() const { return !cells_.empty(); }
   /// Whether all edges are in memory, as block 0.
-  bool at_hand() const {
+  bool in_memory() const {
     return edges_->residence() == Residence::kMemory && edges_->blocks().size() == 1;
   }
   /// The row's total weight, or its degree without weights. 0 marks a dead end.
