@@ -7,7 +7,7 @@
 #include <set>
 
 #include "graphbsp/comm/exchange.hpp"
-#include "graphbsp/graph/edge_log.hpp"
+#include "src/graph/edge_log.hpp"
 #include "src/io/lists/pairs.hpp"
 #include "src/walk/excluded_pairs.hpp"
 #include "tests/support/input.hpp"

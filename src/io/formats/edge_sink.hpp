@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "graphbsp/graph/edge_log.hpp"
+#include "src/graph/edge_log.hpp"
 #include "src/io/names/name_table.hpp"
 
 namespace graphbsp {

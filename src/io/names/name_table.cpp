@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "graphbsp/core/parallel.hpp"
-#include "graphbsp/graph/edge_log.hpp"
+#include "src/graph/edge_log.hpp"
 
 namespace graphbsp {
 namespace {

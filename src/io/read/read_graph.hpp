@@ -5,9 +5,9 @@
 
 #include "graphbsp/comm/communicator.hpp"
 #include "graphbsp/core/progress.hpp"
-#include "graphbsp/graph/edge_log.hpp"
 #include "graphbsp/graph/graph.hpp"
 #include "graphbsp/io/input_report.hpp"
+#include "src/graph/edge_log.hpp"
 
 namespace graphbsp {
 

@@ -1,2 +1,0 @@
-#pragma once
-#include "src/graph/edge_log.hpp"
