@@ -8,7 +8,6 @@ import warnings
 from graphbsp.options import in_keywords
 
 _SILENT_SECONDS = 1.0
-_FRAMES_TO_USER = 4
 
 
 def can_redraw() -> bool:
@@ -30,7 +29,10 @@ class Display:
         print(in_keywords(line), file=sys.stderr, flush=True)
 
     def warn(self, line: str) -> None:
-        warnings.warn(in_keywords(line), stacklevel=_FRAMES_TO_USER)
+        level = 1  # of the user's own call
+        while sys._getframe(level - 1).f_globals.get("__package__") == "graphbsp":
+            level += 1
+        warnings.warn(in_keywords(line), stacklevel=level)
 
     def progress(self, line: str) -> None:
         """An empty line erases the last one."""

@@ -6,16 +6,18 @@ import os
 import sys
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
+import h5py
 import numpy as np
 import pandas as pd
 import scipy.sparse
 
 from graphbsp import _native
-from graphbsp.ids import Array, Column, Ids, Naming, factorize, native_numbers, objects
+from graphbsp.ids import Array, Column, Ids, Naming, as_array, factorize, native_numbers, objects
 from graphbsp.keywords import Setting, is_path, settings_of
-from graphbsp.lists import entries_of
+from graphbsp.lists import entries_of, vertices_in
 from graphbsp.options import LOADING
 
 _HEADINGS = ("source", "target", "weight")
@@ -24,15 +26,16 @@ _SAMPLE_ROWS = 1000
 
 @dataclass
 class Edges:
-    """Each kind of input comes down to this. `keywords` has what the input itself implies."""
+    """Each kind of input comes down to this."""
 
     ends: tuple[Ids, Ids]
     weights: Column | None = None
     vertices: list[Ids] = field(default_factory=list)  # by side, with those that have no edge
-    keywords: dict[str, Any] = field(default_factory=dict)
+    implied: dict[str, Any] = field(default_factory=dict)  # keywords that the input itself settles
     # Of a pandas table: the first rows of all its columns, and the places of those above.
     sample: list[Column] | None = None
     places: Sequence[int] = (0, 1, 2)
+    columns: object = None  # the keyword, as the library takes it
 
     def table(self, naming: Naming) -> list[Column]:
         blank = np.empty(0, np.int64)
@@ -50,15 +53,18 @@ def graph_settings(graph: object, keywords: dict[str, Any]) -> tuple[list[Settin
     paths = [graph] if is_path(graph) else graph
     if isinstance(paths, list | tuple) and paths and all(map(is_path, paths)):
         files: Setting = ("--graph", [os.fsencode(path) for path in paths], None)
-        return [files, *settings_of(LOADING, keywords, Naming())[0]], Naming()
+        return [files, *settings_of(LOADING, keywords, Naming())[0]], _stored_naming(paths[0])
 
     edges = _edges_of(graph, keywords)
-    keywords = {**keywords, **edges.keywords}
+    for keyword, implied in edges.implied.items():
+        if keywords.get(keyword) not in (None, implied):
+            raise ValueError(f"this input has {keyword}={implied!r}, not {keywords[keyword]!r}")
+    keywords = {**keywords, **edges.implied, "columns": edges.columns}
     listed = keywords.get("vertices")
     if listed is not None and edges.vertices:
         raise ValueError("vertices is for edges alone: this input lists its own vertices")
     if listed is not None and not is_path(listed):
-        edges.vertices = [Ids.of(keywords.pop("vertices"))]
+        edges.vertices = [Ids.of(vertices_in(keywords.pop("vertices"), Naming()))]
     if keywords.get("bipartite"):
         naming = Naming.of([edges.ends[s], *edges.vertices[s : s + 1]] for s in (0, 1))
     else:
@@ -76,24 +82,45 @@ def _edges_of(graph: object, keywords: dict[str, Any]) -> Edges:
     if isinstance(graph, pd.DataFrame):
         return _of_frame(graph, keywords)
     networkx = sys.modules.get("networkx")
-    is_network = networkx is not None and isinstance(graph, networkx.Graph)
-    if not is_network and not scipy.sparse.issparse(graph):
+    bipartite, columns = bool(keywords.get("bipartite")), keywords.get("columns")
+    if networkx is not None and isinstance(graph, networkx.Graph):
+        weight = columns or "weight"
+        if not isinstance(weight, str):
+            raise ValueError("for a NetworkX graph, columns is the name of the edges' weight")
+        edges = _of_network(graph, bipartite, weight)
+        if edges.weights is None and (columns or keywords.get("weighted")):
+            raise ValueError(f"no edge has the attribute {weight!r}: give columns='ITS NAME'")
+        return edges
+    if not scipy.sparse.issparse(graph):
         return _of_array(graph, keywords)
-    if keywords.get("columns") is not None:
-        raise ValueError("columns is for tables and arrays")
-    bipartite = bool(keywords.get("bipartite"))
-    return _of_network(graph, bipartite) if is_network else _of_matrix(graph, bipartite)
+    for keyword in ("columns", "repeats", "keep_duplicates"):
+        if keywords.get(keyword):
+            raise ValueError(
+                f"{keyword} is for lists of edges: a matrix has one entry for each pair"
+            )
+    return _of_matrix(graph, bipartite)
+
+
+def _stored_naming(path: Any) -> Naming:
+    """That of a graph that was prepared from Python."""
+    if "\0" in str(path) or not Path(path).is_file() or not h5py.is_hdf5(path):
+        return Naming()
+    try:
+        with h5py.File(path, "r", locking=False) as prepared:
+            return Naming(list(prepared.attrs.get("id_types", ())))
+    except OSError:
+        return Naming()  # the library says what is wrong with it
 
 
 def _values(heading: str, values: Any) -> Column:
     """A column that holds no ids. Where it holds no numbers either, the library reads its text."""
     if isinstance(values.dtype, np.dtype) and values.dtype.kind in "biuf":
-        return heading, native_numbers(np.asarray(values)), None
+        return heading, native_numbers(as_array(values)), None
     try:
         places, distinct = factorize(values)
     except TypeError:  # lists, for one
         places, distinct = factorize(values.astype(str))
-    return heading, places, [str(value) for value in distinct]
+    return heading, places, [str(value).encode(errors="replace").decode() for value in distinct]
 
 
 def _of_frame(frame: pd.DataFrame, keywords: dict[str, Any]) -> Edges:
@@ -103,6 +130,11 @@ def _of_frame(frame: pd.DataFrame, keywords: dict[str, Any]) -> Edges:
     wanted = keywords.get("columns")
     if wanted is None and labels in ([0, 1], [0, 1, 2]):  # a table without a header
         wanted = labels
+    if wanted is None and not any(isinstance(label, str) for label in labels):
+        raise ValueError(
+            "no heading says which columns are the ends: give columns=(SOURCE, TARGET), or pass an "
+            "adjacency matrix as a SciPy sparse one"
+        )
     if wanted is not None and not isinstance(wanted, str):
         wanted = [_place_of(label, labels) for label in wanted]
     headings = [label if isinstance(label, str) else f"column {label}" for label in labels]
@@ -116,7 +148,7 @@ def _of_frame(frame: pd.DataFrame, keywords: dict[str, Any]) -> Edges:
     weights = _values("", frame.iloc[:, places[2]]) if len(places) > 2 else None
     # The library looks at the same rows again. Only as text may a column be shorter than others.
     sample = [_values(name, head.iloc[:, i].astype(object)) for i, name in enumerate(headings)]
-    return Edges(ends, weights, keywords={"columns": wanted}, sample=sample, places=places)
+    return Edges(ends, weights, sample=sample, places=places, columns=wanted)
 
 
 def _place_of(label: Hashable, labels: list[Hashable]) -> Hashable:
@@ -127,20 +159,7 @@ def _place_of(label: Hashable, labels: list[Hashable]) -> Hashable:
 def _of_array(graph: Any, keywords: dict[str, Any]) -> Edges:
     chosen = keywords.get("columns") is not None
     if hasattr(graph, "__array__"):
-        array = np.asarray(graph)
-        shape = array.shape
-        if shape == (2, 2) and not chosen:
-            raise ValueError(
-                "an array of shape (2, 2) is ambiguous: give columns=(1, 2) if each row is an "
-                "edge, and else pass its transpose with that keyword"
-            )
-        if len(shape) != 2 or (2 not in shape and not chosen):
-            raise ValueError(
-                f"edges have the shape (2, E) or (E, 2), not {shape}: pass a matrix as a SciPy "
-                "sparse one, and rows of source, target and weight with columns=(1, 2, 3)"
-            )
-        rows_are_edges = shape[0] != 2 or (chosen and shape[1] in (2, 3))
-        columns = list(array.T if rows_are_edges else array)
+        columns = _columns_of_array(as_array(graph), chosen)
     else:
         columns = _columns_of_list(graph)
     if chosen:
@@ -151,22 +170,51 @@ def _of_array(graph: Any, keywords: dict[str, Any]) -> Edges:
     return Edges((Ids.of(columns[0]), Ids.of(columns[1])), weights)
 
 
-def _columns_of_list(rows: Any) -> list[Array]:
-    """Of (source, target) or (source, target, weight) for each edge, or of an array for each."""
-    if hasattr(rows, "__iter__") and not isinstance(rows, dict):
-        rows = list(rows)
-        widths = {len(row) if hasattr(row, "__len__") and not is_path(row) else 0 for row in rows}
-        if not rows:
-            raise ValueError("the graph is empty: the list has no edges")
-        if len(widths) == 1 and widths != {0}:
-            whole_columns = all(hasattr(row, "__array__") for row in rows)
-            if len(rows) in (2, 3) and (whole_columns or max(widths) > 3):
-                return [np.asarray(row) for row in rows]
-            if widths <= {2, 3}:
-                return [objects(column) for column in zip(*rows, strict=True)]
+def _columns_of_array(array: Array, chosen: bool) -> list[Array]:
+    shape = array.shape
+    if shape == (2, 2) and not chosen:
+        raise ValueError(
+            "an array of shape (2, 2) is ambiguous: give columns=(1, 2) if each row is an edge, "
+            "and else pass its transpose with that keyword"
+        )
+    if len(shape) == 2 and (shape[1] == 2 or (chosen and not 1 < shape[0] < shape[1])):
+        return list(array.T)
+    if len(shape) == 2 and shape[0] == 2:
+        return list(array)
+    raise ValueError(
+        f"edges have the shape (2, E) or (E, 2), not {shape}. Pass a matrix as a SciPy sparse one, "
+        "weighted edges in the shape (E, 3) with columns=(1, 2, 3), or a tuple of three arrays"
+    )
+
+
+def _columns_of_list(given: Any) -> list[Array]:
+    """Of a tuple for each edge, or of a sequence for each column."""
+    is_list = hasattr(given, "__iter__") and not isinstance(given, dict)
+    # A set's order differs from one process to the next.
+    items = (
+        sorted(given, key=repr) if isinstance(given, set) else list(given) if is_list else [given]
+    )
+    if not items:
+        raise ValueError("the graph is empty: the list has no edges")
+    widths = {len(item) if hasattr(item, "__len__") and not is_path(item) else 0 for item in items}
+    width = widths.pop() if len(widths) == 1 and is_list else 0
+    as_edges, as_columns = width in (2, 3), width > 0 and len(items) in (2, 3)
+    if as_edges and as_columns:
+        as_edges = isinstance(items[0], tuple) or (
+            (len(items), width) == (3, 2) and not isinstance(given, tuple)
+        )
+        if not as_edges and not isinstance(given, tuple):
+            raise ValueError(
+                f"{len(items)} lists of {width} are ambiguous: give a tuple for each edge, or the "
+                "tuple (sources, targets)"
+            )
+    if as_edges:
+        return [objects(column) for column in zip(*items, strict=True)]
+    if as_columns:
+        return [as_array(item) if hasattr(item, "__array__") else objects(item) for item in items]
     raise ValueError(
         "a graph is a path, a pandas table, a SciPy sparse matrix, a NetworkX graph, an array of "
-        f"shape (2, E) or (E, 2), or a list of pairs or triples; not this {type(rows).__name__}"
+        f"shape (2, E) or (E, 2), or a list of pairs or triples; not this {type(given).__name__}"
     )
 
 
@@ -174,18 +222,18 @@ def _of_matrix(matrix: Any, bipartite: bool) -> Edges:
     rows, columns, values = entries_of(matrix)
     edges = Edges((Ids(rows, None, "int64"), Ids(columns, None, "int64")), ("", values, None))
     if bipartite or matrix.shape[0] != matrix.shape[1]:
-        edges.keywords["bipartite"] = True
+        edges.implied["bipartite"] = True
         edges.vertices = [Ids.of(range(count)) for count in matrix.shape]
     else:
-        edges.keywords["num_vertices"] = matrix.shape[0]
+        edges.implied["num_vertices"] = matrix.shape[0]
     return edges
 
 
-def _of_network(graph: Any, bipartite: bool) -> Edges:
+def _of_network(graph: Any, bipartite: bool, weight: str) -> Edges:
     nodes = Ids.of(graph)
     places = {node: place for place, node in enumerate(graph)}
     records = np.fromiter(
-        ((places[a], places[b], w) for a, b, w in graph.edges(data="weight", default=None)),
+        ((places[a], places[b], w) for a, b, w in graph.edges(data=weight, default=None)),
         dtype=[("source", np.int64), ("target", np.int64), ("weight", object)],
     )
     sources, targets, weights = (records[name] for name in _HEADINGS)
@@ -208,5 +256,5 @@ def _of_network(graph: Any, bipartite: bool) -> Edges:
     if not (unweighted := np.equal(weights, np.array(None))).all():
         edges.weights = _values("", np.where(unweighted, 1, weights))  # as NetworkX counts them
     if not graph.is_directed():
-        edges.keywords["undirected"] = True
+        edges.implied["undirected"] = True
     return edges

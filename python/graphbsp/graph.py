@@ -2,31 +2,30 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 import tempfile
-import warnings
-from functools import cached_property
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import h5py
 import numpy as np
-import pandas as pd
-import scipy.sparse
 
 from graphbsp import _native
 from graphbsp.display import Display, can_redraw
 from graphbsp.edges import graph_settings
 from graphbsp.ids import Array, Naming
 from graphbsp.jobs import Jobs
-from graphbsp.keywords import settings_of
-from graphbsp.labels import Labels
+from graphbsp.keywords import Setting, settings_of
 from graphbsp.memory_result import MemoryResult, Texts
 from graphbsp.options import JOBS, Job, in_keywords
+from graphbsp.own_order import Vertices
 from graphbsp.result import Result
 from graphbsp.turns import Turns
 
+_Value = TypeVar("_Value")
 _PARTITION = next(job for job in JOBS if not job.makes_result)
 _WHOLE_NUMBERS = re.compile(rb"(?:(?:0|[1-9][0-9]{0,17})\0)*+")
 # What a copy in another process must be told again. The rest is in the prepared graph.
@@ -55,24 +54,28 @@ class Graph(Jobs):
         self._ranks = 1 if comm is None else comm.Get_size()
         self._process = os.getpid()
         display = Display(self._redraws, bool(keywords.get("verbose")))
-        settings, self._naming = self._turns.call(graph_settings, graph, keywords)
         ranks = None if comm is None else comm.py2f()
-        native = self._turns.call(_native.KeptGraph, settings, ranks, display)
+
+        def load(settings: list[Setting]) -> _native.KeptGraph:
+            return _native.KeptGraph(settings, ranks, display)
+
+        settings, self._naming = self._convert(lambda: graph_settings(graph, keywords), load)
+        native = self._turns.call(load, settings)
         about = self._turns.call(native.describe, display)
         self._native: _native.KeptGraph | None = native
         self.num_vertices: int = about["vertices"]
         self.num_edges: int = about["edges"]
         self.summary = [in_keywords(line) for line in about["summary"]]
-        # A matrix has its rows in numeric order, but a side's names are in byte order.
-        self._sides = graph.shape if scipy.sparse.issparse(graph) else None  # type: ignore[attr-defined]
         self._shared: dict[str, Any] = {}  # the datasets that all results have in common
         if "names" in about:
             self._take_names(about["names"], about.get("first_of_side_1"), keywords)
         elif "ids" in about:
             self._shared["all_vertices"] = about["ids"]
+            about["ids"].flags.writeable = False
+        self._vertices = Vertices(self._shared, self._naming, self.num_vertices)
         for line in self.summary:
             if line.startswith("note: "):
-                warnings.warn(line.removeprefix("note: "), stacklevel=3)
+                display.warn(line.removeprefix("note: "))
 
     def _take_names(self, text: bytes, first_of_side_1: int | None, given: dict[str, Any]) -> None:
         names = self._shared["names"] = Texts(text)
@@ -84,16 +87,22 @@ class Graph(Jobs):
             self._naming.types = ["int64" if _WHOLE_NUMBERS.fullmatch(s) else "str" for s in sides]
 
     def _run(self, job: Job, keywords: dict[str, Any]) -> Result | None:
-        for keyword, value in keywords.items():
-            keywords[keyword] = self._in_own_order(job, keyword, value, keywords)
-        settings, of_sources = settings_of(job, keywords, self._naming)
+        verbose = keywords.get("verbose") or self._keywords.get("verbose")
+        display = Display(self._redraws, bool(verbose))
+        native = self._open()
+
+        def convert() -> tuple[list[Setting], Naming]:
+            self._vertices.line_up(job, keywords)
+            return settings_of(job, keywords, self._naming)
+
+        settings, of_sources = self._convert(
+            convert, lambda given: native.run(job.name, given, {}, display)
+        )
         attributes = {"id_types": self._naming.types} if self._naming.types else {}
         if of_sources is not self._naming:
             attributes["set_name_types"] = of_sources.types
-        verbose = keywords.get("verbose") or self._keywords.get("verbose")
-        display = Display(self._redraws, bool(verbose))
         datasets, facts, set_names = self._turns.call(
-            self._open().run, job.name, settings, attributes, display
+            native.run, job.name, settings, attributes, display
         )
 
         result: Result
@@ -109,28 +118,23 @@ class Graph(Jobs):
         result._adopt(self._naming, set_naming, self._shared.get("all_vertices"), display.notes)
         return result
 
-    def _in_own_order(self, job: Job, keyword: str, value: Any, keywords: dict[str, Any]) -> Any:
-        """The value, arranged so that rows line up with the user's own."""
-        if isinstance(value, str):
-            ranks_all = keyword == "sources" and value == "all" and "top" in job.options
-            if ranks_all and self._sides and "side" in self._shared:
-                return range(self._sides[keywords.get("source_side") == 1])
-        elif isinstance(value, pd.DataFrame | pd.Series) and keyword in job.options:
-            if job.options[keyword].holds == "matrix":
-                rows = value.index.get_indexer(self.vertices) if value.index.is_unique else None
-                if rows is None or rows.min() < 0 or "side" in self._shared:
-                    raise ValueError(
-                        f"{keyword}: a table's index must have each vertex once; or give an array "
-                        "in the order of graph.vertices"
-                    )
-                return value.to_numpy()[rows]
-        return value
+    def _convert(
+        self, convert: Callable[[], _Value], join: Callable[[list[Setting]], object]
+    ) -> _Value:
+        """Under MPI the others are on their way into the library, so a rank that fails must `join`
+        them there. They then find that it was given something else."""
+        try:
+            return self._turns.call(convert)
+        except Exception:
+            if self._ranks > 1:
+                with contextlib.suppress(ValueError):
+                    self._turns.call(join, [("unusable", [], None)])
+            raise
 
-    @cached_property
+    @property
     def vertices(self) -> Array:
-        """All ids, in the order of a result that has a row for each vertex."""
-        ids = self._shared.get("all_vertices", np.arange(self.num_vertices))
-        return Labels(self._shared, self._naming).of(ids)
+        """All ids, in the order of a result that has a row for each vertex. It is read-only."""
+        return self._vertices.all()
 
     def _open(self) -> _native.KeptGraph:
         if self._native is None:
@@ -159,12 +163,12 @@ class Graph(Jobs):
         with tempfile.TemporaryDirectory(dir=self._keywords.get("scratch")) as folder:
             path = Path(folder, "graph.h5")
             self._run(_PARTITION, {"output": path})
-            return path.read_bytes(), self._keywords, self._naming, self._sides
+            return path.read_bytes(), self._keywords, self._naming.objects
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        prepared, keywords, naming, sides = state
+        prepared, keywords, objects = state
         with tempfile.TemporaryDirectory(dir=keywords.get("scratch")) as folder:
             path = Path(folder, "graph.h5")
             path.write_bytes(prepared)
             self._load(path, None, keywords)
-        self._naming, self._sides = naming, sides
+        self._naming.objects = objects

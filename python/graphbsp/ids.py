@@ -11,6 +11,7 @@ A result's attribute `id_types` has a type for each side of the graph:
 from __future__ import annotations
 
 import ast
+import datetime
 import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -37,10 +38,20 @@ def _stands_for_itself(text: str) -> bool:
     return is_plain(text) and not _looks_like_literal(text)
 
 
+@dataclass(frozen=True)
+class _Time:
+    text: str
+
+    def __repr__(self) -> str:
+        return f"Timestamp({self.text!r})"
+
+
 def _builtin(value: object) -> object:
     """Equal ids must get the same name, whatever library made them."""
     if isinstance(value, np.number | np.bool_ | np.str_ | np.bytes_):
         value = value.item()
+    if isinstance(value, np.datetime64 | datetime.datetime) and not pd.isna(value):
+        return _Time(pd.Timestamp(value).isoformat())
     if isinstance(value, float) and value.is_integer():
         return int(value)
     return tuple(map(_builtin, value)) if type(value) is tuple else value
@@ -57,6 +68,22 @@ def name_of(value: object, literal: bool) -> str:
 def objects(values: Sequence[object]) -> Array:
     """A flat array, also of tuples."""
     return np.fromiter(values, dtype=object, count=len(values))
+
+
+def as_array(values: Any) -> Array:
+    if np.ma.is_masked(values):  # type: ignore[no-untyped-call]
+        raise ValueError("an array has masked values: leave them out, or fill them in")
+    return np.asarray(values)
+
+
+def narrowed(numbers: Array, kind: str) -> Array:
+    """A copy in the user's own type, unless that cannot hold them."""
+    if np.dtype(kind).kind == "f":
+        fits = np.abs(numbers).max(initial=0) <= 2 ** (np.finfo(kind).nmant + 1)
+    else:
+        fits = np.iinfo(kind).min <= int(numbers.min(initial=0))
+        fits = fits and int(numbers.max(initial=0)) <= np.iinfo(kind).max
+    return numbers.astype(kind if fits else numbers.dtype)
 
 
 def native_numbers(values: Array) -> Array:
@@ -89,7 +116,7 @@ class Ids:
         if not hasattr(values, "dtype"):
             values = np.asarray(values) if isinstance(values, range) else objects(list(values))
         if isinstance(values.dtype, np.dtype) and values.dtype.kind in "iuf":
-            numbers = np.asarray(values)
+            numbers = as_array(values)
             # NaN passes, so that the library names its row.
             if numbers.dtype.kind != "f" or not np.any(np.modf(np.abs(numbers))[0] > 0):
                 return Ids(native_numbers(numbers), None, numbers.dtype.name)
@@ -154,7 +181,9 @@ class Naming:
             return objects(names)
         if kind == "literal":
             return objects([self._object(name) for name in names])
-        return np.array(list(map(float if kind.startswith("float") else int, names)), kind)
+        numbers = [int(float(name) if "E" in name else name) for name in names]
+        small = all(-(2**63) <= number < 2**63 for number in numbers)
+        return narrowed(np.array(numbers, np.int64 if small else object), kind)
 
     def _object(self, name: str) -> object:
         if name in self.objects:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from inspect import Parameter, Signature
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from graphbsp.options import JOBS, LOADING, Job
 from graphbsp.result import Result
@@ -19,6 +19,10 @@ class Jobs:
 
     def _run(self, job: Job, keywords: dict[str, Any]) -> Result | None:
         raise NotImplementedError
+
+    if TYPE_CHECKING:  # for the sources alone; a built package has jobs.pyi
+
+        def __getattr__(self, job: str) -> Callable[..., Result]: ...
 
 
 def _describe(method: Callable[..., object], job: Job, leading: list[str], *more: str) -> None:

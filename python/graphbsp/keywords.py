@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import os
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,7 @@ def settings_of(job: Job, keywords: dict[str, Any], naming: Naming) -> tuple[lis
             ids = lists.listed(value, naming) if option.arity == "many" else [value]
             settings.append((option.name, [naming.name(each) for each in ids], None))
         elif not option.holds or is_path(value):
+            _refuse_name_for_file(option, value)
             settings.append((option.name, [_text(option, value)], None))
         elif option.holds == "seed sets":
             table, of_sources = lists.seed_set_table(value, naming)
@@ -56,6 +58,15 @@ def _refuse(job: Job, keyword: str) -> Option:
     if keyword in LOADING.options or keyword == "comm":
         hint = "; give it to Graph"
     raise TypeError(f"{name}() got an unexpected keyword argument '{keyword}'{hint}")
+
+
+def _refuse_name_for_file(option: Option, value: object) -> None:
+    if option.holds != "vertices" or not isinstance(value, str) or value in ("all", "-"):
+        return
+    if "\0" not in value and not Path(value).exists():
+        raise ValueError(
+            f"{option.keyword}: there is no file {value!r}; for a vertex, give [{value!r}]"
+        )
 
 
 def _flag(job: Job, option: Option, value: object) -> list[Setting]:

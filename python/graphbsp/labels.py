@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import bisect
 import unicodedata
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from graphbsp.ids import Array, Naming
+from graphbsp.cached import cached
+from graphbsp.ids import Array, Naming, narrowed, objects
 
 
 class Labels:
@@ -21,7 +21,7 @@ class Labels:
         self._in_byte_order = dictionary == "names"
         self._naming = naming
 
-    @cached_property
+    @cached
     def first_of_side_1(self) -> int:
         return len(self._names) if self._sides is None else bisect.bisect_left(self._sides, 1)
 
@@ -29,8 +29,7 @@ class Labels:
         """In the type in which they were given. Among names, -1 becomes None."""
         known = ids >= 0
         if self._names is None:
-            kind = np.dtype(self._naming.types[0] if self._naming.types else "int64")
-            return ids.astype(kind, copy=False) if kind.kind in "if" or known.all() else ids
+            return narrowed(ids, self._naming.types[0] if self._naming.types else "int64")
         wanted, places = np.unique(ids[known], return_inverse=True)
         # HDF5 reads scattered elements about a hundred times slower than a whole dataset.
         scattered = 0 < 100 * len(wanted) < len(self._names)
@@ -71,7 +70,7 @@ class Labels:
             ids = np.arange(run.start, run.stop)
             labels = self.of(ids)
             if labels.dtype == object and all(_is_number(label) for label in labels):
-                labels = np.array([int(label) for label in labels])
+                labels = objects([int(each) if isinstance(each, str) else each for each in labels])
             elif labels.dtype == object:
                 labels = ids
             parts.append(ids[np.argsort(labels, kind="stable")])
@@ -79,7 +78,9 @@ class Labels:
 
 
 def _is_number(label: object) -> bool:
-    return label.removeprefix("-").isdecimal() if isinstance(label, str) else type(label) is int
+    if isinstance(label, str):
+        return label.removeprefix("-").isdecimal()
+    return type(label) in (int, float)
 
 
 def find_rising(values: Any, value: int | bytes, within: range) -> list[int]:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Set
+from numbers import Number
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import scipy.sparse
 
-from graphbsp.ids import Array, Column, Ids, Naming, factorize, is_plain, native_numbers
+from graphbsp.ids import Array, Column, Ids, Naming, as_array, factorize, is_plain, native_numbers
 
 # Below this, naming each id is quicker than finding the distinct ones first.
 _FEW = 1000
@@ -19,7 +20,11 @@ def entries_of(matrix: Any) -> tuple[Array, Array, Array]:
     """The rows, columns and values of a sparse matrix's entries that are not zero."""
     if matrix.dtype.kind not in "biuf" or matrix.ndim != 2:
         raise ValueError("a sparse matrix needs two dimensions, and real numbers")
-    rows = matrix.tocsr()
+    if matrix.format == "coo" and matrix.dtype.kind in "iu" and matrix.dtype.itemsize < 4:
+        matrix = type(matrix)(
+            (matrix.data.astype(np.int64), (matrix.row, matrix.col)), matrix.shape
+        )
+    rows = matrix.tocsr()  # which adds up repeated entries
     if not rows.has_canonical_format or not rows.data.all():
         rows = rows.copy()
         rows.sum_duplicates()
@@ -30,13 +35,16 @@ def entries_of(matrix: Any) -> tuple[Array, Array, Array]:
 
 def listed(ids: Any, naming: Naming) -> Any:
     """One id or many, as a sequence."""
-    is_one = isinstance(ids, tuple) and naming.name(ids) in naming.objects
+    is_one = isinstance(ids, tuple) and naming.literal
+    if is_one and naming.objects and naming.name(ids) not in naming.objects:
+        # It is an absent vertex, unless it lists some.
+        is_one = not any(naming.name(each) in naming.objects for each in ids)
     if is_one or isinstance(ids, str | bytes) or not isinstance(ids, Iterable):
         return [ids]
     if str(getattr(ids, "dtype", "")).endswith("bool") and "False" not in naming.objects:
         raise ValueError("a mask is no list of vertices: give np.flatnonzero(mask)")
     if hasattr(ids, "__array__") and not isinstance(ids, pd.Series | pd.Index):
-        if (array := np.atleast_1d(np.asarray(ids))).ndim != 1:
+        if (array := np.atleast_1d(as_array(ids))).ndim != 1:
             raise ValueError(f"a list of vertices has one dimension, not the shape {array.shape}")
         return array
     if isinstance(ids, set | frozenset):  # whose order differs from one process to the next
@@ -51,18 +59,29 @@ def _column(heading: str, ids: Any, naming: Naming) -> Column:
 
 
 def _weights(values: Any) -> Column:
+    heading = str(getattr(values, "name", "")).lower()
+    if (
+        "time" in heading
+        or "date" in heading
+        or getattr(values, "dtype", np.dtype(float)).kind in "mM"
+    ):
+        raise ValueError(f"seed_sets: the column {values.name!r} holds times, not weights: drop it")
     try:
         return "weight", np.asarray(values, dtype=np.float64), None
     except (TypeError, ValueError) as error:
         raise ValueError(f"seed_sets: a weight is no number: {error}") from None
 
 
-def vertex_table(vertices: Any, naming: Naming) -> list[Column]:
+def vertices_in(vertices: Any, naming: Naming) -> Any:
     if isinstance(vertices, pd.DataFrame):
         if vertices.shape[1] != 1:
             raise ValueError("a list of vertices is one column of a table, not all of them")
         vertices = vertices.iloc[:, 0]
-    return [_column("vertex", listed(vertices, naming), naming)]
+    return listed(vertices, naming)
+
+
+def vertex_table(vertices: Any, naming: Naming) -> list[Column]:
+    return [_column("vertex", vertices_in(vertices, naming), naming)]
 
 
 def _refuse_ambiguous(series: pd.Series) -> None:
@@ -87,7 +106,9 @@ def _groups(groups: Any, naming: Naming) -> tuple[list[Any], Array, Any, Any]:
         own = listed(group, naming)
         keys.append(key)
         sizes.append(len(own))
-        members.extend(own.tolist() if isinstance(own, np.ndarray) else own)
+        members.extend(
+            own.tolist() if isinstance(own, np.ndarray) and own.dtype.kind in "iu" else own
+        )
         weights.extend(group.values() if isinstance(group, Mapping) else [1.0] * len(own))
     return keys, np.arange(len(keys), dtype=np.int64).repeat(sizes), members, weights
 
@@ -106,11 +127,22 @@ def seed_set_table(sets: Any, naming: Naming) -> tuple[list[Column], Naming]:
     elif scipy.sparse.issparse(sets):
         keys = list(range(sets.shape[0]))
         places, members, weights = entries_of(sets)
+    elif getattr(sets, "ndim", 1) > 1:
+        raise ValueError(
+            "seed_sets: the rows of an array could hold members or weights: give its tolist() for "
+            "members, or a sparse matrix of it for weights"
+        )
     elif isinstance(sets, Iterable):
-        if not hasattr(sets, "items"):
-            sets = list(sets)
-            if any(isinstance(each, str) or not isinstance(each, Iterable) for each in sets):
-                raise ValueError("seed_sets needs a list of sets; for one, give {name: members}")
+        sets = sets if hasattr(sets, "items") else list(sets)
+        alone = (Number,) if hasattr(sets, "items") else (Number, str)  # not in a list of members
+        if any(
+            isinstance(each, alone)
+            for each in (sets.values() if isinstance(sets, Mapping) else sets)
+        ):
+            raise ValueError(
+                "seed_sets needs a list of members for each set; for one set, give {name: members} "
+                "or {name: {member: weight}}"
+            )
         keys, places, members, weights = _groups(sets, naming)
     else:
         raise ValueError(f"seed_sets needs a dict, a list of sets or a table, not {sets!r}")
@@ -147,7 +179,7 @@ def pair_table(pairs: Any, of_sources: Naming, naming: Naming) -> list[Column]:
 
 
 def matrix_table(matrix: Any) -> list[Column]:
-    array = matrix.toarray() if scipy.sparse.issparse(matrix) else np.asarray(matrix)
+    array = matrix.toarray() if scipy.sparse.issparse(matrix) else as_array(matrix)
     if array.dtype.kind not in "biuf" or array.ndim not in (1, 2) or array.size == 0:
         raise ValueError(
             f"a matrix has numbers in the shape (vertices, columns), not {array.dtype} "

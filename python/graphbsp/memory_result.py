@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from graphbsp import _native
+from graphbsp.cached import cached
 from graphbsp.display import Display
 from graphbsp.ids import Array, objects
 from graphbsp.result import Result
@@ -22,7 +22,7 @@ class Texts:
     def __init__(self, text: bytes) -> None:
         self.text = text
 
-    @cached_property
+    @cached
     def starts(self) -> Array:
         """Where each begins, and the total."""
         return np.concatenate([[0], np.flatnonzero(np.frombuffer(self.text, np.uint8) == 0) + 1])
@@ -46,7 +46,7 @@ class MemoryResult(Result):
         self.file = datasets
         self._attributes = attributes
 
-    @cached_property
+    @cached
     def attrs(self) -> dict[str, Any]:
         return self._attributes.to_dict()
 

@@ -8,6 +8,14 @@ from typing import Any
 
 from graphbsp import _native
 
+# Where Python differs from the command line.
+_OWN_HELP = {
+    "output": "A file to write in place of a result in memory: HDF5 for .h5, else TSV",
+    "checkpoint": "Save progress in this folder now and then; the same call resumes",
+    "columns": "Source, target and perhaps weight: by a table's labels, or else by number, from 1",
+    "features": "A row for each vertex, in the order of graph.vertices",
+    "memory": "The most that the graph and its jobs may take, such as '8G'",
+}
 _DATA_HELP = {
     "vertices": "Also a list or an array.",
     "seed sets": "Also {set: members}, {set: {member: weight}}, a table or a sparse matrix.",
@@ -51,9 +59,7 @@ class Option:
         return numbers[self.placeholder] + (" | str" if takes_words else "")
 
     def describe(self) -> str:
-        text = in_keywords(self.help)
-        if self.keyword == "output":
-            text = "A file to write in place of a result in memory: HDF5 for .h5, else TSV"
+        text = _OWN_HELP.get(self.keyword) or in_keywords(self.help)
         if self.choices:
             text += ": " + ", ".join(map(repr, self.choices))
         if self.default is not None and self.arity != "flag":

@@ -6,7 +6,6 @@ import os
 import shutil
 import uuid
 from collections.abc import Hashable, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse
 
+from graphbsp.cached import cached
 from graphbsp.ids import Array, Naming, objects
 from graphbsp.labels import Labels, find_rising
 
@@ -43,13 +43,13 @@ class Result:
         """Takes what the graph knows beyond the datasets."""
         self._naming, self._set_naming, self._all_vertices, self.notes = ids, sets, vertices, notes
 
-    @cached_property
+    @cached
     def attrs(self) -> dict[str, Any]:
         return dict(self.file.attrs)
 
     def __getitem__(self, dataset: str) -> Array:
-        """A dataset as it is stored, such as result["score"]."""
-        return np.asarray(self.file[dataset][:])
+        """A copy of a dataset as it is stored, such as result["score"]."""
+        return np.array(self.file[dataset][:])
 
     def __repr__(self) -> str:
         rows = "1 row" if self._row_count == 1 else f"{self._row_count:,} rows"
@@ -88,14 +88,14 @@ class Result:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    @cached_property
+    @cached
     def names(self) -> Array | None:
         """Every name, by id; None where the ids are the user's own numbers."""
         if "names" not in self.file:
             return None
         return objects([name.decode() for name in self.file["names"][:].tolist()])
 
-    @cached_property
+    @cached
     def sources(self) -> Array:
         """The source, or the seed set, of each row of rankings or walks."""
         return self._source_labels.of(self._first_ids(slice(None)))
@@ -174,15 +174,15 @@ class Result:
         if self.attrs.get("largest_id") != self.attrs["vertices"] - 1:
             raise ValueError(
                 "full=True needs all of the graph's ids, and this file neither lists them nor says "
-                "that they are 0 to V-1: run the job on a graphbsp.Graph, or with --num-vertices"
+                "that they are 0 to V-1: have a Graph compute it in memory, and save that"
             )
         return np.arange(self.attrs["vertices"])
 
-    @cached_property
+    @cached
     def _labels(self) -> Labels:
         return Labels(self.file, self._naming)
 
-    @cached_property
+    @cached
     def _source_labels(self) -> Labels:
         if "set_names" in self.file:
             return Labels(self.file, self._set_naming, "set_names")

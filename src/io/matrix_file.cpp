@@ -153,8 +153,10 @@ class MatrixInMemory : public MatrixFile {
 }  // namespace
 
 std::unique_ptr<MatrixFile> MatrixFile::open(const std::string& path, const std::string& dataset) {
-  if (const MemoryTable* table = find_table(path))
+  if (const MemoryTable* table = find_table(path)) {
+    if (!dataset.empty()) throw bad_input("{} is in memory, and has no datasets", path);
     return std::make_unique<MatrixInMemory>(path, *table);
+  }
   if (hdf5::is_hdf5(path)) {
     const std::vector<std::string> names = hdf5::Reader(path).dataset_names();
     if (dataset.empty() && names.size() != 1) {

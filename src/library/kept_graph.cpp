@@ -36,6 +36,17 @@ GraphSizes as_loaded(GraphSizes sizes, const GraphFacts& facts) {
   return sizes;
 }
 
+/// Calls that differ only in the vertices that they list need the same layouts.
+std::string kind_of(const Request& request) {
+  std::string kind = request.settings.job;
+  for (std::size_t row = 0; row < request.job_options; ++row) {
+    const Option& option = request.options.rows()[row];
+    if (!option.given || option.placeholder == "ID") continue;
+    kind += option.name + request.options.text(option.name);
+  }
+  return kind;
+}
+
 }  // namespace
 
 class KeptGraph::Parts {
@@ -43,7 +54,7 @@ class KeptGraph::Parts {
   explicit Parts(MPI_Comm ranks) : comm(ranks) {}
 
   void load(const Settings& settings, Listener* listener) {
-    require_same_on_all(comm, settings);
+    require_same_on_all(comm, "", settings);
     LaterJobs job;
     Request request(job);
     MemoryResult none;
@@ -61,13 +72,20 @@ class KeptGraph::Parts {
     const Session::Scope scope(session);
     std::optional<GraphSizes> sizes;
     LoadedGraph loaded = load_for(job, request, comm, reporter, sizes);
+    if (!weighted && loaded.graph.facts().weighted()) {
+      // Not last, which is where a prepared graph has its line on repeats.
+      std::vector<std::string>& summary = loaded.input.summary;
+      reporter.say(*summary.emplace(
+          summary.end() - 1,
+          "without --weighted, only sssp uses the weights and counts repeated edges"));
+    }
     const GraphSizes own_sizes = as_loaded(std::move(sizes.value()), loaded.graph.facts());
     as_read.emplace(Form{std::move(loaded), own_sizes, memory::in_use()});
     dictionary = gather_names(as_read->loaded.graph);
   }
 
   void run(Job& job, const Settings& settings, RunSettings run_settings) {
-    require_same_on_all(comm, settings);
+    require_same_on_all(comm, job.info().name, settings);
     Request request(job);
     request.settings.output.memory = run_settings.output.memory;
     request.settings.listener = run_settings.listener;
@@ -159,8 +177,8 @@ class KeptGraph::Parts {
     const auto held_beside = [&] {
       return budget.in_use() - std::min(budget.in_use(), form.bytes);
     };
-    // The plan counts the job's own layouts, which the same job has perhaps just made.
-    if (std::exchange(last_job_, settings.job) != settings.job) {
+    // The plan counts the job's own layouts, which the same kind of call has perhaps just made.
+    if (const std::string kind = kind_of(request); std::exchange(last_kind_, kind) != kind) {
       if (comm.any(plan.job_bytes + held_beside() > budget.array_bytes())) drop_layouts();
       held_for_others_ = held_beside();
     }
@@ -176,12 +194,12 @@ class KeptGraph::Parts {
   void drop_layouts() {
     as_read->loaded.graph.layouts().clear();
     if (unweighted_) unweighted_->loaded.graph.layouts().clear();
-    last_job_.clear();
+    last_kind_.clear();
   }
 
   Verbosity verbosity_ = Verbosity::kNormal;
   std::optional<Form> unweighted_;  // made when a job first asks for it
-  std::string last_job_;
+  std::string last_kind_;
   std::uint64_t held_for_others_ = 0;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "graphbsp/core/error.hpp"
 #include "src/io/columns/column_files.hpp"
@@ -44,16 +45,19 @@ Tables assign(Request& request, const Settings& settings, Option::Scope scope) {
   return tables;
 }
 
-void require_same_on_all(Communicator& comm, const Settings& settings) {
+void require_same_on_all(Communicator& comm, const std::string& job, const Settings& settings) {
   if (comm.size() == 1) return;
-  std::string text;
+  std::set<std::string> lines;
   for (const Setting& setting : settings) {
-    text += fmt::format("{} {} {}\n", setting.name, setting.values,
-                        setting.table ? setting.table->digest() : 0);
+    if (setting.name == "--quiet" || setting.name == "--verbose") continue;
+    lines.insert(fmt::format("{} {} {}", setting.name, setting.values,
+                             setting.table ? setting.table->digest() : 0));
   }
+  const std::string text = fmt::format("{} {}", job, lines);
   if (comm.broadcast(text) != text) {
-    throw bad_input("ranks 0 and {} were given different data or options: all must get the same",
-                    comm.rank());
+    throw bad_input(
+        "ranks 0 and {} were given different jobs, data or options: all must get the same",
+        comm.rank());
   }
   comm.barrier();
 }

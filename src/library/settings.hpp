@@ -23,6 +23,6 @@ Tables assign(Request& request, const Settings& settings, Option::Scope scope);
 
 /// Collective. Only rank 0's lists are read, and each rank reads its share of the edges, so ranks
 /// that were given different ones would get an answer to another question.
-void require_same_on_all(Communicator& comm, const Settings& settings);
+void require_same_on_all(Communicator& comm, const std::string& job, const Settings& settings);
 
 }  // namespace graphbsp

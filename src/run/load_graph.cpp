@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "graphbsp/core/clock.hpp"
-#include "graphbsp/partition/build_graph.hpp"
+#include "partition/build_graph.hpp"
 #include "partition/copy_to_teams.hpp"
 #include "src/io/prepared/open.hpp"
 #include "src/io/read/read_graph.hpp"

@@ -86,7 +86,7 @@ def adopt(given):
     global graph
     graph = given
 def query(first):
-    return graph.ppr(sources=range(first, first + 8), top=5)["score"].tolist()
+    return graph.ppr(sources=range(first, first + 8), top=5).to_frame().score.tolist()
 def keep_busy():
     while not done:
         query(0)
@@ -133,11 +133,17 @@ for keywords in ({{}}, {{"bipartite": True}}):
     ]:
         frame = getattr(shared, job)(**options).to_frame()
         assert frame.equals(getattr(alone, job)(**options).to_frame()), job
-try:
-    shared.ppr(source=edges[0, world.rank])
-    assert world.size == 1
-except ValueError as error:
-    assert "different" in str(error)
+for unlike in (
+    lambda: shared.ppr(source=edges[0, world.rank]),
+    lambda: shared.wcc() if world.rank else shared.scc(),
+    lambda: graphbsp.Graph(None if world.rank else edges, comm=world),
+    lambda: shared.ppr(seed_sets=7 if world.rank else [edges[0, :1]]),
+):
+    try:
+        unlike()
+        assert world.size == 1
+    except ValueError as error:
+        assert world.rank > 0 or "different" in str(error)
 if world.rank == world.size - 1:
     threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
 try:

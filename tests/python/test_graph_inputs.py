@@ -153,6 +153,39 @@ def test_a_list_with_nothing_left_gives_no_row(edges: list, tmp_path: Path) -> N
     assert not graph.betweenness(sources=[9], missing="skip")["score"].any()
 
 
+def test_ids_that_outgrow_the_arrays_type_are_widened() -> None:
+    assert Graph(np.array(PATH, np.int8), num_vertices=300).ppr(source=200).sources.tolist() == [
+        200
+    ]
+    huge = pd.DataFrame({"source": np.array([2**63 + 1], np.uint64), "target": [-1]})
+    assert Graph(huge, names=True).vertices.tolist() == [-1, 2**63 + 1]
+
+
+def test_three_edges_are_read_the_right_way_round() -> None:
+    rows = np.array(PATH)
+    for edges in (rows, rows.T, list(rows), rows.tolist(), tuple(rows.T), tuple(PATH), set(PATH)):
+        assert Graph(edges).bfs(source=0)["distance"].tolist() == [0, 1, 2, 3]
+    assert Graph(rows.T, columns=(2, 1)).bfs(source=3)["distance"].tolist() == [3, 2, 1, 0]
+
+
+def test_all_sources_of_a_side_are_in_numeric_order() -> None:
+    graph = Graph(pd.DataFrame({"user": [10, 9, 100], "item": [1, 1, 2]}), bipartite=True)
+    scores, items = graph.ppr(sources="all", only_side=1).to_sparse(full=True)
+    assert items.tolist() == [1, 2]
+    assert (scores.toarray() > 0).tolist() == [[True, False], [True, False], [False, True]]
+    with pytest.raises(ValueError, match="read-only"):
+        graph.vertices[0] = 1
+
+
+def test_times_as_ids_and_a_prepared_graphs_types(tmp_path: Path) -> None:
+    days = pd.date_range("2020-01-01", periods=4)
+    graph = Graph(pd.DataFrame({"source": days[:-1], "target": days[1:]}))
+    for first in (days[0], days.to_numpy()[0], days[0].to_pydatetime()):
+        assert graph.ppr(seed_sets=[np.array([first])]).to_frame().vertex.tolist() == list(days)
+    Graph(nx.grid_2d_graph(2, 2)).partition(output=tmp_path / "g.h5")
+    assert Graph(tmp_path / "g.h5").bfs(source=(0, 0)).lookup((1, 1)).distance.tolist() == [2]
+
+
 def test_features_follow_their_index() -> None:
     graph = Graph([("b", "a"), ("c", "b")])
     features = pd.DataFrame({"x": [3.0, 2.0, 1.0]}, index=["c", "b", "a"])
@@ -168,6 +201,12 @@ def test_features_follow_their_index() -> None:
         (np.zeros((2, 0), int), {}, "empty"),
         (np.ones((2, 2), int), {}, "ambiguous"),
         (np.ones((3, 3)), {}, "SciPy"),
+        (np.array(PATH).T.tolist(), {}, "ambiguous"),
+        (np.ones((3, 9)), {"columns": (1, 2, 3)}, "(E, 3)"),
+        (np.ma.masked_equal(PATH, 3), {}, "masked"),
+        (nx.to_pandas_adjacency(nx.path_graph(4)), {}, "adjacency"),
+        (scipy.sparse.eye(3), {"num_vertices": 9}, "num_vertices=3"),
+        (nx.path_graph(3), {"weighted": True}, "attribute 'weight'"),
         ("no-such-file.txt", {}, "no-such-file.txt"),
         ("a\0b", {}, "NUL"),
         (np.array([*PATH, (3, -1)]), {}, "names=True"),
@@ -206,6 +245,10 @@ def test_bad_calls_raise_and_leave_the_graph_usable() -> None:
         ({"seed_sets": {"a": {0: -1}}}, "negative"),
         ({"seed_sets": {"a": pd.Series({0: 2.0, 1: 1.0})}}, "series.to_dict()"),
         ({"sources": np.array([True, False, True])}, "flatnonzero"),
+        ({"seed_sets": {0: 1.0, 1: 2.0}}, "{member: weight}"),
+        ({"seed_sets": np.eye(4)}, "members or weights"),
+        ({"sources": [2], "exclude_pairs": scipy.sparse.eye(1, 4)}, "whole matrix"),
+        ({"sources": "TP53"}, "['TP53']"),
         ({"seed_sets": [0, 1]}, "{name: members}"),
     ]
     for keywords, message in calls:

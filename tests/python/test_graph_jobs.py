@@ -100,10 +100,10 @@ def test_a_saved_result_is_the_command_lines_file(
     table: pd.DataFrame, command: Command, tmp_path: Path
 ) -> None:
     table.to_csv(tmp_path / "g.csv", index=False)
-    expected = command("ppr -g g.csv --bipartite --sources all --top 5")
+    expected = command("ppr -g g.csv --bipartite --num-sources 50 --top 5")
     graph = graphbsp.Graph(table, bipartite=True)
-    graph.ppr(sources="all", top=5).save(tmp_path / "saved.h5")
-    graph.ppr(sources="all", top=5, output=tmp_path / "direct.h5").save(tmp_path / "copy.h5")
+    graph.ppr(num_sources=50, top=5).save(tmp_path / "saved.h5")
+    graph.ppr(num_sources=50, top=5, output=tmp_path / "direct.h5").save(tmp_path / "copy.h5")
     for name in ("saved.h5", "direct.h5", "copy.h5"):
         subprocess.run([os.environ["GRAPHBSP"], "show", tmp_path / name, "--check"], check=True)
         saved = graphbsp.Result(tmp_path / name)
@@ -119,6 +119,22 @@ def test_a_prepared_graph_goes_both_ways(
     graph.partition(output=tmp_path / "g.h5")
     assert_same_bits(graph.sssp(source=3), command("sssp -g g.h5 --source 3"))
     assert_same_bits(graphbsp.Graph(tmp_path / "g.h5").pagerank(), command("pagerank -g g.h5"))
+
+
+def test_earlier_jobs_make_way_where_memory_is_short() -> None:
+    random = np.random.default_rng(1)
+    edges = (*random.integers(0, 40_000, (2, 300_000)), random.random(300_000))
+    with pytest.raises(RuntimeError, match="at least") as refusal:
+        graphbsp.Graph(edges, memory="1M", threads=1)
+    assert "raise memory" in str(refusal.value)
+    graph = graphbsp.Graph(edges, memory="26M", threads=1)
+    first = graph.ppr(source=1, top=5)
+    for _ in range(2):
+        graph.recommend(source=1)
+        graph.ppr(source=1, method="exact", normalize=0.5)
+        graph.ppr(source=1, max_steps=3)
+        assert_same_bits(graph.ppr(source=1, top=5), first)
+        graph.sssp(source=1)
 
 
 def test_help_and_stubs_have_every_option() -> None:

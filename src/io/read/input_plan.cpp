@@ -246,7 +246,8 @@ bool is_regular(const std::string& path) {
 std::optional<GraphFormat> column_format(const std::string& path, const GraphOptions& options) {
   if (find_table(path) != nullptr) {
     if (options.format || options.header) {
-      throw bad_input("{} is for files", options.format ? "--format" : "--header");
+      throw bad_input("{} is for files",
+                      options.format ? "--format" : (*options.header ? "--header" : "--no-header"));
     }
     return GraphFormat::kEdgeList;
   }

@@ -1,2 +1,0 @@
-#pragma once
-#include "partition/build_graph.hpp"
