@@ -31,8 +31,7 @@ class PlainStepper final : public Stepper {
     run_.loop([&] {
       sweep(sampler(step), graph_.first_number(), walkers,
             [&](const SamplerBlock& block, std::span<Walker> chunk) {
-              outbox_.route(advance(block, chunk, step), graph_.placement().numbers(),
-                            [](const Walker& walker) { return walker.vertex; });
+              advance<true>(block, chunk, step);
             });
       ++step;
       window_.end_superstep();
@@ -54,14 +53,16 @@ class PlainStepper final : public Stepper {
         EdgeSampler::Space unused;
         std::span<Walker> chunk = walkers.span().subspan(begin, end - begin);
         for (std::uint32_t step = 0; !chunk.empty(); ++step) {
-          chunk = advance(sampler(step).block(0, unused), chunk, step);
+          chunk = advance<false>(sampler(step).block(0, unused), chunk, step);
         }
       });
       return false;
     });
   }
 
-  /// Records the walkers, and returns those that hop on, at their next vertices.
+  /// Records the walkers. Those that hop on are sent to their next vertices' owners, or else
+  /// returned.
+  template <bool kSends>
   std::span<Walker> advance(const SamplerBlock& block, std::span<Walker> walkers,
                             std::uint32_t step) {
     const VertexRecords::View vertices =
@@ -72,17 +73,20 @@ class PlainStepper final : public Stepper {
     } else {
       window_.find_ends(walkers, ends.data());
     }
-    return block.cells != nullptr ? hop<true>(block, vertices, walkers, ends.data())
-                                  : hop<false>(block, vertices, walkers, ends.data());
+    return block.cells != nullptr ? hop<true, kSends>(block, vertices, walkers, ends.data())
+                                  : hop<false, kSends>(block, vertices, walkers, ends.data());
   }
 
-  template <bool kWeighted>
+  template <bool kWeighted, bool kSends>
   std::span<Walker> hop(const SamplerBlock block, const VertexRecords::View vertices,
                         std::span<Walker> walkers, const bool* ends) {
     const std::uint32_t first = graph_.first_number();
     const std::uint64_t key = window_.key(kPlainHopKind);
     std::array<Record, kChunk> records;
     std::array<Pick, kChunk> picks;
+    const bool alone = graph_.comm().size() == 1;
+    const Sender<Record> recorder = window_.recorder();
+    const Sender<Walker> sender(outbox_, graph_.placement().numbers());
     std::size_t count = 0;
     with_prefetch(
         walkers.size(), [&](std::size_t i) { vertices.prefetch_row(walkers[i].vertex - first); },
@@ -90,7 +94,11 @@ class PlainStepper final : public Stepper {
           const std::uint32_t cell = walkers[i].cell;
           const std::uint32_t row = walkers[i].vertex - first;
           const std::uint32_t degree = vertices.degree(row);
-          records[i] = {vertices.value(row), cell};
+          if (kSends && !alone) {
+            recorder.send(cell, {vertices.value(row), cell});
+          } else {
+            records[i] = {vertices.value(row), cell};
+          }
           picks[count] =
               block.choose(vertices.records[row].offset, degree, Window::bits(key, cell) >> 32);
           walkers[count].cell = cell + 1;
@@ -101,10 +109,15 @@ class PlainStepper final : public Stepper {
         count, [&](std::size_t i) { block.prefetch_edge<kWeighted>(picks[i].edge); },
         [&](std::size_t i) {
           const std::uint32_t target = block.target<kWeighted>(picks[i]);
-          walkers[arrived] = {walkers[i].cell, target};
-          arrived += !kWeighted || target != raw(kNoNumber);
+          const bool arrives = !kWeighted || target != raw(kNoNumber);
+          if constexpr (kSends) {
+            if (arrives) sender.send(target, {walkers[i].cell, target});
+          } else {
+            walkers[arrived] = {walkers[i].cell, target};
+            arrived += arrives;
+          }
         });
-    window_.record(std::span(records).first(walkers.size()));
+    if (alone) window_.record(std::span(records).first(walkers.size()));
     return walkers.first(arrived);
   }
 

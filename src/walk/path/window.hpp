@@ -17,6 +17,20 @@ struct [[gnu::packed]] Record {
   std::uint32_t cell;
 };
 
+/// Adds one thread's records to an outbox, one at a time. Inside a loop that waits for memory this
+/// costs next to nothing, where a pass of its own adds a third to a hop.
+template <class T>
+class Sender {
+ public:
+  Sender(Outbox<T>& outbox, const RangeIndex& ranks) : lists_(outbox.lists().data()), ranks_(ranks) {}
+
+  void send(std::uint32_t key, T record) const { lists_[ranks_.find(key)].push_back(record); }
+
+ private:
+  Buffer<T>* lists_;
+  const RangeIndex& ranks_;
+};
+
 class Window {
  public:
   Window(Run& run, const WalkRules& rules, std::uint32_t length);
@@ -35,6 +49,8 @@ class Window {
   /// These two take up to kChunk walkers, and are safe from many threads.
   void find_ends(std::span<const Walker> walkers, bool* ends) const;
   void record(std::span<const Record> records);
+  /// The same one at a time, by cell. Not for a lone rank.
+  Sender<Record> recorder() { return {outbox_, writers_}; }
   /// This rank's rows. A lone rank may fill them itself.
   std::span<VertexId> cells() { return cells_; }
   /// Collective. Takes the records to their rows.
