@@ -14,9 +14,11 @@ from measure import Layout, run_job, timed
 
 WALKS, TOP, RESTART, CANDIDATES = 4000, 100, 0.15, 200
 HOPS = 0.46 * WALKS / RESTART  # what groups leave of the independent walks' hops
+GROUP_HOPS = 0.85 * WALKS  # of those, the ones whose walkers still carry a mass
 SENDERS = 15  # a candidate's visited in-neighbours
-COHORT = 8.9  # sources that set out in a superstep, for each pair of ranks
-FULL_SUPERSTEPS = 128  # of the first window; each later one has twice the rows
+COHORT = 6.65  # sources that set out in a superstep, for each pair of ranks
+FULL_SUPERSTEPS = 128  # of the first window; each later one has WINDOW_GROWTH times the rows
+WINDOW_GROWTH = 16
 MOST_ROWS = 2**20
 UNITS = {"MiB": 1, "GiB": 1024}
 
@@ -24,7 +26,7 @@ UNITS = {"MiB": 1, "GiB": 1024}
 def ppr_bytes(ranks: int, refined: bool) -> float:
     """Sent for one source, by all ranks together."""
     remote = 1 - 1 / ranks
-    walkers = 8 * HOPS * remote + 8 * min(2.5 * ranks**2, HOPS / 5)
+    walkers = (8 * HOPS + 4 * GROUP_HOPS) * remote + 8 * min(2.5 * ranks**2, HOPS / 5)
     even = (CANDIDATES if refined else TOP) / ranks
     offers = (ranks - 1) * (88 + 32 * math.ceil(even + 3 * math.sqrt(even)))
     inflows = 16 * CANDIDATES * -math.expm1(-SENDERS / ranks)
@@ -44,21 +46,27 @@ def walk_bytes(team: int) -> float:
 
 
 def ppr_supersteps(ranks: int, sources: int) -> float:
-    admitted = min(int(COHORT * max(1, ranks // 2)), 4096)
+    admitted = min(int(COHORT * max(1, ranks // 2)), 2048)
     steps, window = 0.0, FULL_SUPERSTEPS * admitted
     while sources > 0:
         rows = min(window, sources, MOST_ROWS)
         steps += (
             rows / admitted + math.log(WALKS * min(rows, 4 * admitted)) / -math.log(1 - RESTART) + 7
         )
-        sources, window = sources - rows, 2 * window
+        sources, window = sources - rows, WINDOW_GROWTH * window
     return steps
 
 
 def pagerank_bytes(ranks: int, graph: Path) -> float:
-    """Sent in one iteration: a value to each other rank that has one of the vertex's targets."""
+    """Sent in one iteration: a value to each other rank that has one of the vertex's targets.
+
+    Where a rank has three edges or more for each vertex of the graph, it gets all values.
+    """
     with h5py.File(graph) as prepared:
-        return float(8 * (ranks - 1) * (1 - (1 - 1 / ranks) ** prepared["degree"][:]).sum())
+        degrees = prepared["degree"][:]
+    if degrees.mean() >= 3 * ranks:
+        return float(8 * (ranks - 1) * len(degrees))
+    return float(8 * (ranks - 1) * (1 - (1 - 1 / ranks) ** degrees).sum())
 
 
 def planned_mib(program: Path, arguments: list[str], ranks: int) -> float:

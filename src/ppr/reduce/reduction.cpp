@@ -148,7 +148,7 @@ void Reduction::advance(Ranking& ranking, Attempt& attempt) {
   const bool finished = is_owner && ranking.conclude(attempt, totals_, selection_, chosen_);
   if (!finished && refines && !attempt.effort.final && (is_owner || attempt.visits.size() > 0)) {
     ranking.context.relieve(attempt.visits);
-    ranking.context.earlier_walks.offer(attempt.row, {std::exchange(attempt.visits, {}), totals_});
+    ranking.context.earlier_walks.hold(attempt.row, {std::exchange(attempt.visits, {}), totals_});
   }
   *this = {};
   attempt.visits.clear();

@@ -13,7 +13,7 @@
 #include "graphbsp/core/vectors.hpp"
 #include "graphbsp/vertex/aggregate.hpp"
 #include "graphbsp/vertex/rows.hpp"
-#include "src/ppr/solve/lanes.hpp"
+#include "src/ppr/solve/grid_sum.hpp"
 #include "src/ppr/solve/solver.hpp"
 
 namespace graphbsp::ppr {

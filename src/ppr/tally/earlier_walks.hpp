@@ -19,18 +19,18 @@ class EarlierWalks {
   };
 
   /// Safe from many threads. Only the source's owner knows yet whether they will be needed.
-  void offer(std::size_t row, Tallied tallied) {
+  void hold(std::size_t row, Tallied tallied) {
     const std::lock_guard lock(mutex_);
-    offered_.emplace(row, std::move(tallied));
+    held_.emplace(row, std::move(tallied));
   }
 
-  /// Keeps what these attempts go on from, and drops all else that was offered.
+  /// Keeps what these attempts go on from, and drops all else that is held.
   void keep_for(std::span<const PlannedAttempt> attempts) {
     for (const PlannedAttempt& attempt : attempts) {
-      if (attempt.effort.earlier_walks > 0) kept_.insert(offered_.extract(attempt.row));
+      if (attempt.effort.earlier_walks > 0) kept_.insert(held_.extract(attempt.row));
     }
-    for (auto& [row, tallied] : offered_) tallied.visits.clear();
-    offered_.clear();
+    for (auto& [row, tallied] : held_) tallied.visits.clear();
+    held_.clear();
   }
 
   /// Safe from many threads.
@@ -42,7 +42,7 @@ class EarlierWalks {
 
  private:
   std::mutex mutex_;
-  std::unordered_map<std::size_t, Tallied> offered_;
+  std::unordered_map<std::size_t, Tallied> held_;
   std::unordered_map<std::size_t, Tallied> kept_;
 };
 

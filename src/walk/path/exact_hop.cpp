@@ -9,12 +9,12 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-/// A draw in proportion to amounts. `offer_all(offer)` calls `offer(target, amount)` for each
+/// A draw in proportion to amounts. `list_choices(add)` calls `add(target, amount)` for each
 /// choice, the same way each time, and may stop once that returns false.
-template <class OfferAll>
+template <class ListChoices>
 class Lottery {
  public:
-  explicit Lottery(OfferAll offer_all) : offer_all_(offer_all) { run_to(kInfinity, total_); }
+  explicit Lottery(ListChoices list_choices) : list_choices_(list_choices) { run_to(kInfinity, total_); }
 
   double total() const { return total_; }
   /// The first choice at which the running sum exceeds `goal`, or the last that counts.
@@ -26,7 +26,7 @@ class Lottery {
  private:
   std::uint32_t run_to(double goal, double& sum) const {
     std::uint32_t chosen = 0;
-    offer_all_([&](std::uint32_t target, Weight weight, double bias) {
+    list_choices_([&](std::uint32_t target, Weight weight, double bias) {
       sum += weight * bias;
       if (weight > 0) chosen = target;
       return sum <= goal;
@@ -34,12 +34,12 @@ class Lottery {
     return chosen;
   }
 
-  OfferAll offer_all_;
+  ListChoices list_choices_;
   double total_ = 0;
 };
 
 std::uint32_t scan(const ExactHop& hop, std::span<const std::uint32_t> targets, auto weight_of) {
-  const Lottery lottery([&](auto offer) {
+  const Lottery lottery([&](auto add) {
     auto near = hop.near.begin();
     for (std::size_t edge = 0; edge < targets.size(); ++edge) {
       const std::uint32_t target = targets[edge];
@@ -49,7 +49,7 @@ std::uint32_t scan(const ExactHop& hop, std::span<const std::uint32_t> targets, 
       const double bias = target == hop.previous ? hop.bias.back
                           : is_near              ? hop.bias.near
                                                  : hop.bias.far;
-      if (!offer(target, weight_of(edge), bias)) return;
+      if (!add(target, weight_of(edge), bias)) return;
     }
   });
   return lottery.winner(unit_interval(hop.bits) * lottery.total());
@@ -80,23 +80,23 @@ std::uint32_t hop_from_row(const ExactHop& hop, const SamplerBlock& block, std::
   const auto weight_of = [&](std::size_t edge) { return block.weight(block.begin(row) + edge); };
   if (!is_much_longer(targets.size(), hop.near.size())) return scan(hop, targets, weight_of);
 
-  const auto offer_close = [&](auto offer) {
-    const auto offer_edges_to = [&](std::uint32_t target, double bias) {
+  const auto list_close = [&](auto add) {
+    const auto list_edges_to = [&](std::uint32_t target, double bias) {
       for (std::size_t edge = std::ranges::lower_bound(targets, target) - targets.begin();
            edge < targets.size() && targets[edge] == target; ++edge) {
-        if (!offer(target, weight_of(edge), bias)) return false;
+        if (!add(target, weight_of(edge), bias)) return false;
       }
       return true;
     };
-    if (!offer_edges_to(hop.previous, hop.bias.back)) return;
+    if (!list_edges_to(hop.previous, hop.bias.back)) return;
     for (std::size_t i = 0; i < hop.near.size(); ++i) {
-      const bool offered = hop.near[i] == hop.previous || (i > 0 && hop.near[i] == hop.near[i - 1]);
-      if (!offered && !offer_edges_to(hop.near[i], hop.bias.near)) return;
+      const bool listed = hop.near[i] == hop.previous || (i > 0 && hop.near[i] == hop.near[i - 1]);
+      if (!listed && !list_edges_to(hop.near[i], hop.bias.near)) return;
     }
   };
-  const Lottery close(offer_close);
+  const Lottery close(list_close);
   double far_weight = out_weight;
-  offer_close([&](std::uint32_t, Weight weight, double) {
+  list_close([&](std::uint32_t, Weight weight, double) {
     far_weight -= weight;
     return true;
   });

@@ -1,4 +1,4 @@
-// A number for each source of a batch, side by side, so that one vector instruction serves many.
+// A number for each source or column of a batch, side by side, so that one vector instruction serves many.
 // Each lane's result is that of plain arithmetic, whatever the width and the CPU.
 #pragma once
 
@@ -8,7 +8,7 @@
 #include <cstring>
 #include <type_traits>
 
-namespace graphbsp::ppr {
+namespace graphbsp {
 
 namespace detail {
 
@@ -100,20 +100,4 @@ struct Lanes {
   }
 };
 
-/// Sums whose order does not matter: multiples of 2^-51 add up exactly as far as 4.
-template <std::size_t kWidth>
-struct GridSum {
-  using Value = Lanes<double, kWidth>;
-  static constexpr bool kOrderFree = true;
-  static constexpr double kExactUpTo = 4;
-  static constexpr double kRounding = 0x1p-52;
-
-  static Value identity() { return {}; }
-  static Value combine(const Value& a, const Value& b) { return a + b; }
-  template <class Real>
-  [[gnu::always_inline]] static void add(Value& sum, const Lanes<Real, kWidth>& term) {
-    sum = sum + (term.template as<double>() + 2.0 + -2.0);
-  }
-};
-
-}  // namespace graphbsp::ppr
+}  // namespace graphbsp
