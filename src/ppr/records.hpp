@@ -15,6 +15,9 @@ using Mass = std::int64_t;
 inline constexpr int kStartMassBits = 46;
 inline constexpr double kWholeMass = Mass{1} << kStartMassBits;
 
+/// For amounts that must not vanish, however small.
+inline Mass rounded_up(double mass) { return static_cast<Mass>(mass) + (mass > 0 ? 1 : 0); }
+
 /// Mass that reaches a vertex.
 ///
 /// The deviation is how a row comes to know its own error. It travels and adds up just as the mass

@@ -143,5 +143,35 @@ TEST(PprPromise, MassThatMeetsAgainFarAwayIsFound) {
   }
 }
 
+// Each source has one vertex that counts, five steps away, with a score of 1.5e-12. The finest
+// walker weighs more than that.
+TEST(PprPromise, AVertexThatOnlyJustCountsIsFound) {
+  constexpr int kSide = 128;
+  constexpr int kApart = 16;
+  TestEdges edges;
+  for (int v = 0; v < kSide * kSide; ++v) {
+    if ((v + 1) % kSide != 0) edges.push_back({v, v + 1});
+    if (v + kSide < kSide * kSide) edges.push_back({v, v + kSide});
+  }
+  const Graph graph = distribute(world(), edges, {.undirected = true});
+  const auto is_listed = [&](Vertex vertex) {
+    const std::int64_t id = raw(graph.id(vertex));
+    return id % kApart == 0 && id / kSide % kApart == 0;
+  };
+  std::vector<Scores> sets;
+  std::vector<std::int64_t> expected;
+  for (int i = 1; i < kSide / kApart; ++i) {
+    expected.push_back(i * kApart * (kSide + 1L));
+    sets.push_back({{expected.back() + 3L * kSide + 2, 1}});
+  }
+  const std::vector<Row> rows =
+      rank_sets(graph, sets,
+                {.method = PprMethod::kWalks, .restart = 0.989, .top = 10, .eligible = is_listed});
+  for (std::size_t i = 0; i < sets.size(); ++i) {
+    ASSERT_FALSE(rows[i].empty());
+    EXPECT_EQ(rows[i].front().first, expected[i]);
+  }
+}
+
 }  // namespace
 }  // namespace graphbsp::testing

@@ -1,5 +1,5 @@
-// A number for each source or column of a batch, side by side, so that one vector instruction serves many.
-// Each lane's result is that of plain arithmetic, whatever the width and the CPU.
+// A number for each source or column of a batch, side by side, so that one vector instruction
+// serves many. Each lane's result is that of plain arithmetic, whatever the width and the CPU.
 #pragma once
 
 #include <algorithm>

@@ -11,6 +11,9 @@ namespace {
 constexpr double kOwnShare = 0.33;
 /// A vertex that is due this many walkers gets none one time in seven.
 constexpr double kWalkersToBeSeen = 2;
+/// In a row with fewer than K entries, one that is missed can be the whole row. There a vertex must
+/// be due this many times more, and then gets none one time in 20,000.
+constexpr double kShortRowMargin = 5;
 /// A candidate stands for at most so many others, or a lucky one would decide the verdict.
 constexpr float kMostOverlooked = 10;
 
@@ -179,8 +182,11 @@ RowEvidence weigh(AttemptFindings findings, const Promise& promise,
          static_cast<float>((errors.error(vertex) + findings.rounding) * vertex.factor),
          errors.overlooked(vertex)});
   }
+  const bool short_sample =
+      findings.effort.method == PprMethod::kWalks && estimates.size() < promise.top;
+  const double unseen_mass = errors.unseen_mass() * (short_sample ? kShortRowMargin : 1);
   const double unseen = std::max(findings.selection.threshold / findings.whole,
-                                 errors.unseen_mass() * findings.largest_factor);
+                                 unseen_mass * findings.largest_factor);
   // The solver's unsettled mass may also reach vertices that are candidates already.
   const bool nothing_unseen = findings.all_eligible && findings.effort.method != PprMethod::kExact;
   return {

@@ -157,7 +157,7 @@ void move_groups(const HopSetting& setting, std::span<const Visit> groups, const
     const double walker_mass = kLaunch ? cut.fine_mass : walkers > 0 ? mass / walkers : 0;
     const double moving = degree > 0 ? mass : 0;
     drawn += static_cast<Mass>(moving);
-    drawn_coarsely += static_cast<Mass>(moving * (walker_mass * per_whole));
+    drawn_coarsely += rounded_up(moving * (walker_mass * per_whole));
     // With weights, the alias method's coin adds error even where every cell is drawn.
     Maker maker(group, walker_mass, (kWeighted ? 0.5 : 1) * (walkers / degree), bits, cut);
     double position = unit_interval(bits) * stride;

@@ -142,7 +142,7 @@ class WalkEstimator final : public Estimator {
     attempt.totals.random_hops += visits.singles();
     attempt.totals.drawn += visits.singles() * visits.single_mass;
     attempt.totals.drawn_coarsely +=
-        visits.singles() * static_cast<Mass>(state.fine_mass * state.grouping.fineness());
+        visits.singles() * rounded_up(state.fine_mass * state.grouping.fineness());
   }
 
   std::uint32_t lowest_waiting_row() const override {
@@ -182,7 +182,7 @@ class WalkEstimator final : public Estimator {
     attempt.totals += {.even_hops = totals.even_hops,
                        .random_hops = totals.random_hops,
                        .drawn = static_cast<Mass>(double{scale} * totals.drawn),
-                       .drawn_coarsely = static_cast<Mass>(double{scale} * totals.drawn_coarsely)};
+                       .drawn_coarsely = rounded_up(double{scale} * totals.drawn_coarsely)};
   }
 
   std::uint64_t step_key(std::size_t attempt) const {

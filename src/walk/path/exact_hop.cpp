@@ -14,7 +14,9 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 template <class ListChoices>
 class Lottery {
  public:
-  explicit Lottery(ListChoices list_choices) : list_choices_(list_choices) { run_to(kInfinity, total_); }
+  explicit Lottery(ListChoices list_choices) : list_choices_(list_choices) {
+    run_to(kInfinity, total_);
+  }
 
   double total() const { return total_; }
   /// The first choice at which the running sum exceeds `goal`, or the last that counts.

@@ -22,7 +22,8 @@ struct [[gnu::packed]] Record {
 template <class T>
 class Sender {
  public:
-  Sender(Outbox<T>& outbox, const RangeIndex& ranks) : lists_(outbox.lists().data()), ranks_(ranks) {}
+  Sender(Outbox<T>& outbox, const RangeIndex& ranks)
+      : lists_(outbox.lists().data()), ranks_(ranks) {}
 
   void send(std::uint32_t key, T record) const { lists_[ranks_.find(key)].push_back(record); }
 
