@@ -1,11 +1,12 @@
 #!/bin/bash
 # One graphbsp job, which saves a checkpoint before its time limit and requeues itself.
 #
-#   sbatch --nodes=4 --ntasks=256 --mem=0 job.sbatch ppr --graph g.h5 --sources all --output ppr.h5
-#   sbatch --nodes=4 --ntasks=8 --cpus-per-task=32 job.sbatch pagerank --graph g.h5 --output pr.h5
+#   sbatch --nodes=4 --ntasks=256 job.sbatch pagerank --graph g.h5 --output pr.h5
+#   sbatch --nodes=4 --ntasks=8 --cpus-per-task=32 --mem=0 job.sbatch \
+#     ppr --graph g.h5 --sources all --team-size 1 --output ppr.h5
 #
-# ppr, recommend and walk form teams of ranks, each with a copy of the graph. More memory makes the
-# teams smaller and faster, so give those jobs all of it with --mem=0.
+# ppr, recommend and walk form teams of ranks, each with a copy of the graph. They are fastest with a
+# rank for each socket, all memory (--mem=0), and --team-size 1 if the graph then fits a rank.
 #
 # GRAPHBSP               the program (graphbsp)
 # GRAPHBSP_LAUNCHER      srun or mpirun (see site_launcher, below)
