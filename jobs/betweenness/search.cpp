@@ -36,7 +36,7 @@ Footprint Search<Number>::footprint(const GraphShare& share) {
   const std::uint64_t list_bytes = share.vertices * (sizeof(Vertex) + sizeof(LaneSet));
   const Footprint levels{.fixed_bytes = distances * list_bytes,
                          .reserve_bytes = (kLanes - distances) * list_bytes};
-  const Footprint hits{share.hub_edges * sizeof(Hit)};
+  const Footprint hits{.reserve_bytes = share.hub_edges * sizeof(Hit)};
   return Ghosts::values_footprint(share, Direction::kIn, sizeof(ByLane<Number>) + sizeof(LaneSet)) +
          VertexArray<LaneSet>::footprint(share) + VertexArray<double>::footprint(share) + levels +
          hits + Spread<FindNew>::footprint_from_frontier(share);

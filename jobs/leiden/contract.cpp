@@ -23,9 +23,11 @@ Buffer<Vertex> order_rows(const Level& level, std::span<const VertexNumber> into
 }  // namespace
 
 Footprint contraction_footprint(const GraphShare& share) {
-  // Of the lowest level's edges, the next keeps about two thirds where there are hubs, and a third
-  // on roads. Its edges can go to scratch, so this need not be a bound.
-  const std::uint64_t arcs = share.edges * (search_may_pull(share.graph) ? 2 : 1) / 3;
+  // Of the lowest level's edges, over half wait to be sorted where there are hubs, and half as many
+  // on roads. Several ranks merge fewer beforehand. They can go to scratch, so this need not be a
+  // bound.
+  const double kept = (share.ranks == 1 ? 0.55 : 0.8) * (search_may_pull(share.graph) ? 1 : 0.5);
+  const auto arcs = static_cast<std::uint64_t>(kept * share.edges);
   const WeightWidth weights = share.graph.weighted() ? WeightWidth::kWide : WeightWidth::kNarrow;
   Footprint built = built_footprint({.rows = static_cast<std::uint32_t>(share.vertices),
                                      .expected_edges = arcs,

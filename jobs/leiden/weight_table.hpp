@@ -15,8 +15,8 @@ namespace graphbsp::leiden {
 class WeightTable {
  public:
   /// Its size is a power of two, which can take this much more.
-  static constexpr std::size_t kBytesPerEdge = 44;
-  static constexpr std::size_t kReserveBytesPerEdge = 28;
+  static constexpr std::size_t kBytesPerEdge = 36;
+  static constexpr std::size_t kReserveBytesPerEdge = 36;
 
   /// Sums the rows from `first` to before `end`. Calls `ahead(group)` some edges before it meets
   /// the group.

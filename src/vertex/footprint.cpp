@@ -5,7 +5,9 @@
 namespace graphbsp {
 namespace {
 
-std::uint64_t needed(const Footprint& part) { return part.fixed_bytes + part.temporary_bytes; }
+std::uint64_t needed(const Footprint& part) {
+  return part.fixed_bytes + part.temporary_bytes + part.reserve_bytes;
+}
 
 /// What a Push holds beside the senders' messages, which is about the same under any rule.
 std::uint64_t pushing_bytes(const GraphShare& share) {

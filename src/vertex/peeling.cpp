@@ -19,14 +19,8 @@ constexpr std::uint64_t kChainEdgeBytes = 32;
 }  // namespace
 
 Footprint Peeling::footprint(const GraphShare& share) {
-  // A hub usually goes last, when none of its neighbours wants to hear of it.
-  GraphShare usual = share;
-  usual.hub_edges = 0;
-  Footprint pushing = detail::Push<LoseSupport>::footprint(usual, true);
-  pushing.reserve_bytes =
-      detail::Push<LoseSupport>::footprint(share, true).fixed_bytes - pushing.fixed_bytes;
   return VertexArray<std::uint32_t>::footprint(share) + VertexArray<Vertex>::footprint(share) +
-         pushing;
+         detail::Push<LoseSupport>::footprint(share, true);
 }
 
 Peeling::Peeling(const Graph& graph, VertexArray<std::uint32_t> support)

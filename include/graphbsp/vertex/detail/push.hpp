@@ -43,13 +43,15 @@ class Push {
     const std::uint64_t senders =
         drain ? std::min<std::uint64_t>(share.vertices, kSliceSenders) : share.vertices;
     const std::uint64_t messages = SendsOwnNumber<Rule> ? 0 : senders * sizeof(Message);
-    // Offers wait for another thread or rank: a round of them, and the rest of a hub's.
-    const std::uint64_t round =
-        std::min(share.edges, 2 * kRoundOffers * thread_count() + share.hub_edges);
-    const std::uint64_t offers = share.ranks > 1 || thread_count() > 1 ? round : 0;
+    // Offers wait for another thread or rank: a round of them, and the rest of a hub's if they are
+    // wanted.
+    const std::uint64_t waiting = share.ranks > 1 || thread_count() > 1 ? share.edges : 0;
+    const std::uint64_t round = std::min(waiting, 2 * kRoundOffers * thread_count());
+    const std::uint64_t at_hubs = std::min(waiting - round, share.hub_edges);
     return {
-        .fixed_bytes = share.vertices * sizeof(Vertex) + messages + offers * sizeof(Offer),
-        .optional_bytes = GradesMessages<Rule> ? BestGrades::bytes(share.graph, share.ranks) : 0};
+        .fixed_bytes = share.vertices * sizeof(Vertex) + messages + round * sizeof(Offer),
+        .optional_bytes = GradesMessages<Rule> ? BestGrades::bytes(share.graph, share.ranks) : 0,
+        .reserve_bytes = at_hubs * sizeof(Offer)};
   }
 
   /// Collective. Sends from the vertices that `set.take` gives, and adds those that wake to `set`.
