@@ -64,13 +64,18 @@ struct Relax {
   }
 };
 
-/// Whether two distances that differ by `gain` can have become equal further on.
-bool may_round_away(const Graph& graph, const VertexArray<Route>& routes, double gain) {
+/// Whether two distances that differ by `gain` can have become equal further on, where none is
+/// beyond the end of `last_bucket`.
+bool may_round_away(const Graph& graph, const VertexArray<Route>& routes, double gain,
+                    std::uint64_t last_bucket, double width) {
+  constexpr double kRounding = 2 * std::numeric_limits<double>::epsilon();
+  const bool takes_the_rest = last_bucket == bucket_at(kInfinity, width);
+  if (!takes_the_rest && gain > 2 * kRounding * (last_bucket + 1) * width) return false;
   Aggregate<Max<double>> farthest;
   for_each_vertex(graph, [&](Vertex vertex) {
     if (routes[vertex].distance < kInfinity) farthest.add(routes[vertex].distance);
   });
-  return gain <= 2 * std::numeric_limits<double>::epsilon() * farthest.take(graph.comm());
+  return gain <= kRounding * farthest.take(graph.comm());
 }
 
 void start_at(const std::vector<Vertex>& sources, VertexArray<Route>& routes, auto& waiting) {
@@ -104,7 +109,8 @@ void delta_stepping(Run& run, const std::vector<Vertex>& sources, VertexArray<Ro
   run.loop(state, [&] {
     if (spread.from(buckets)) return true;
     collect_gain();
-    if (regrown_from || !may_round_away(graph, routes, gain)) return false;
+    if (regrown_from || !may_round_away(graph, routes, gain, buckets.current(), width))
+      return false;
     for_each_vertex(graph, [&](Vertex vertex) {
       if (routes[vertex].distance < kInfinity) routes[vertex].hops = UINT32_MAX;
     });

@@ -3,7 +3,6 @@
 // Each rank runs union-find on its own edges. Most of a giant component is found first, by sweeps
 // (giant.hpp) or else from two edges a vertex, and an edge inside it then costs one bit's look-up.
 // Sets that share a vertex across ranks are joined last, by their roots alone.
-#include <array>
 #include <atomic>
 #include <map>
 
@@ -16,7 +15,8 @@ namespace {
 
 constexpr std::uint32_t kFirstEdges = 2;
 constexpr std::uint32_t kRowsAhead = 48;
-constexpr std::size_t kSiftedEdges = 512;
+constexpr std::size_t kEdgesABranch = 16;
+constexpr std::size_t kEdgesAhead = 1024;
 constexpr std::uint64_t kSampledVertices = 256;
 
 /// The components that one rank can see. Members are its slots, turned so that owned vertices come
@@ -111,24 +111,27 @@ class LocalComponents {
     marked.for_each([&](std::uint32_t slot) { sets_.join(raw(giant), member(slot)); });
   }
 
-  /// The giant's edges only mark their far ends, which join it afterwards. The few that are not
-  /// inside are sifted out first, without a branch, so that the look-ups overlap.
+  /// The giant's edges only mark their far ends, which join it afterwards. Nearly all of those are
+  /// inside already, so one branch serves several.
   static void mark_outside(std::span<const std::uint32_t> slots, Bitset& inside, Bitset& marked) {
-    std::uint64_t* const words = inside.words().data();
-    std::array<std::uint32_t, kSiftedEdges> outside;
-    for (std::size_t done = 0; done < slots.size(); done += kSiftedEdges) {
-      std::size_t count = 0;
-      for (const std::uint32_t slot :
-           slots.subspan(done, std::min(kSiftedEdges, slots.size() - done))) {
-        outside[count] = slot;
-        count +=
-            ~std::atomic_ref(words[slot / 64]).load(std::memory_order_relaxed) >> slot % 64 & 1;
-      }
-      for (const std::uint32_t slot : std::span(outside.data(), count)) {
+    const auto mark = [&](std::span<const std::uint32_t> some) {
+      for (const std::uint32_t slot : some) {
+        if (inside.test_shared(slot)) continue;
         inside.set_shared(slot);
         marked.set_shared(slot);
       }
+    };
+    std::uint64_t* const words = inside.words().data();
+    for (; slots.size() >= kEdgesABranch; slots = slots.subspan(kEdgesABranch)) {
+      prefetch(slots.data() + kEdgesAhead);
+      std::uint64_t all_inside = 1;
+      for (const std::uint32_t slot : slots.first<kEdgesABranch>()) {
+        all_inside &=
+            std::atomic_ref(words[slot / 64]).load(std::memory_order_relaxed) >> slot % 64;
+      }
+      if (all_inside == 0) mark(slots.first(kEdgesABranch));
     }
+    mark(slots);
   }
 
   Neighbors edges_;

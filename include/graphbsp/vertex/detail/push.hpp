@@ -83,7 +83,7 @@ class Push {
   static constexpr std::size_t kTaskSenders = 1024;
   /// Below this, starting threads and moving cache lines between them costs more than it saves.
   static constexpr std::size_t kParallelEdges = 16384;
-  static constexpr std::size_t kRowsAhead = 24;
+  static constexpr std::size_t kRowsAhead = 64;
   /// Rows are expanded this many edges at a time, so that the end of a short one is predictable.
   static constexpr std::size_t kStride = 4;
 
