@@ -10,6 +10,10 @@
 namespace graphbsp::scc {
 namespace {
 
+/// Trimming that takes longer follows long paths, which are quicker to bypass. It goes on after
+/// that.
+constexpr std::uint64_t kFirstTrimSteps = 64;
+
 /// An edge on its way to its target's owner, who alone can tell whether it stays inside a part.
 struct Candidate {
   std::uint32_t target;  // its number in the whole graph
@@ -147,11 +151,15 @@ bool Round::step() {
 Round::Stage Round::make_stage(int stage) {
   switch (stage) {
     case kTrimSources:
-      return trim(forward_, backward_);
+      return trim(forward_, backward_, kFirstTrimSteps);
     case kTrimSinks:
-      return trim(backward_, forward_);
+      return trim(backward_, forward_, kFirstTrimSteps);
     case kEliminate:
       return [this] { return elimination_.step(); };
+    case kTrimLastSources:
+      return trim(forward_, backward_, trimming_left_ ? UINT64_MAX : 0);
+    case kTrimLastSinks:
+      return trim(backward_, forward_, trimming_left_ ? UINT64_MAX : 0);
     case kFindAncestors:
       return spread_priorities(forward_, lowest_ancestor_);
     default:
@@ -159,11 +167,14 @@ Round::Stage Round::make_stage(int stage) {
   }
 }
 
-Round::Stage Round::trim(const Graph& along, const Graph& against) {
+Round::Stage Round::trim(const Graph& along, const Graph& against, std::uint64_t most_steps) {
+  if (most_steps == 0) return [] { return false; };
   const auto peeling = std::make_shared<Peeling>(
       along, map_vertices(along, [&](Vertex vertex) { return against.out_degree(vertex); }));
-  return [this, peeling] {
-    if (peeling->step()) return true;
+  return [this, peeling, steps_left = most_steps]() mutable {
+    const bool more = peeling->step();
+    if (more && --steps_left > 0) return true;
+    trimming_left_ |= more;
     for_each_vertex(forward_, [&](Vertex v) { removed_[v] |= peeling->support()[v] == 0; });
     return false;
   };

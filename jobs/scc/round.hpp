@@ -39,13 +39,15 @@ class Round {
     kTrimSources,
     kTrimSinks,
     kEliminate,
+    kTrimLastSources,
+    kTrimLastSinks,
     kFindAncestors,
     kFindDescendants,
     kStages
   };
 
   Stage make_stage(int stage);
-  Stage trim(const Graph& along, const Graph& against);
+  Stage trim(const Graph& along, const Graph& against, std::uint64_t most_steps);
   Stage spread_priorities(const Graph& along, VertexArray<Priority>& lowest);
   void finish();
 
@@ -60,6 +62,7 @@ class Round {
   Elimination elimination_{forward_, backward_, removed_, room_.residence()};
   VertexArray<Priority> lowest_ancestor_;
   VertexArray<Priority> lowest_descendant_;
+  bool trimming_left_ = false;
   int stages_done_ = 0;
   Stage stage_;
 };

@@ -127,11 +127,17 @@ TEST_F(StructureJobs, ChainsAcrossRanksTakeFewSupersteps) {
 }
 
 TEST_F(StructureJobs, SccBypassesAChainOfCycles) {
-  const TestEdges edges = use(scattered(chain(6000, 4)));
+  // Before it lies a band without cycles, which trimming would take a vertex at a time.
+  TestEdges input = chain(6000, 4);
+  for (int vertex = 10000; vertex < 13000; ++vertex) {
+    input.insert(input.end(), {{vertex, vertex + 1}, {vertex, vertex + 2}});
+  }
+  input.push_back({13001, 0});
+  const TestEdges edges = use(scattered(input));
   run_every_way({"scc"}, 0, false);
   if (!folder_) return;
   expect_near("component", scc_oracle(edges));
-  EXPECT_LT(supersteps_on_all_ranks(), 500);
+  EXPECT_LT(supersteps_on_all_ranks(), 700);
 }
 
 TEST_F(StructureJobs, SccOfCliquesThatThinPathsJoin) {
