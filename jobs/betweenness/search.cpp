@@ -28,11 +28,12 @@ std::uint32_t slots_above_first_owned(const Ghosts& ghosts) {
 template <class Number>
 Footprint Search<Number>::footprint(const GraphShare& share) {
   // A vertex is listed once for each distance at which the sources have it. On roads that is in
-  // every lane, but edges and hubs make paths short.
+  // every lane, but more edges or a hub make paths short, and with fewer a source reaches little.
   constexpr std::uint64_t kUsualDistances = 3;
-  const bool short_paths =
-      search_may_pull(share.graph) || 8 * share.hub_edges > share.graph.vertices;
-  const std::uint64_t distances = short_paths ? kUsualDistances : kLanes;
+  const bool like_roads = !search_may_pull(share.graph) &&
+                          8 * share.hub_edges < share.graph.vertices &&
+                          2 * share.graph.edges > 3 * share.graph.vertices;
+  const std::uint64_t distances = like_roads ? kLanes : kUsualDistances;
   const std::uint64_t list_bytes = share.vertices * (sizeof(Vertex) + sizeof(LaneSet));
   const Footprint levels{.fixed_bytes = distances * list_bytes,
                          .reserve_bytes = (kLanes - distances) * list_bytes};

@@ -45,12 +45,9 @@ Graph contract(const Level& level, std::span<const VertexNumber> into, Placement
   level.ghosts().share(into_by_slot, [&](Vertex vertex) { return raw(into[raw(vertex)]); });
   const Buffer<Vertex> vertices = order_rows(level, into);
   const std::uint64_t edges = level.rows().edge_count();
-  room = {level.graph(), edges * (sizeof(VertexNumber) + raw(weights)) * (comm.size() > 1 ? 2 : 1)};
-  GraphMaker<WeightedArc> maker(comm, std::move(placement),
-                                {.expected_edges = edges,
-                                 .weights = weights,
-                                 .residence = room.residence(),
-                                 .merge_repeats = true});
+  GraphMaker<WeightedArc> maker(
+      comm, std::move(placement),
+      {.expected_edges = edges, .weights = weights, .merge_repeats = true});
 
   ListedRows rows(level.rows(), vertices);
   PerThread<Workspace> spaces;
@@ -74,6 +71,7 @@ Graph contract(const Level& level, std::span<const VertexNumber> into, Placement
     }
   };
   route_arcs<WeightedArc>(comm, maker.placement(), rows.task_count(), maker, produce);
+  room = maker.find_room(level.graph());
   return maker.finish(true);
 }
 

@@ -2,6 +2,7 @@
 // engine runs on them as on any graph, but their vertices have no ids. Every call is collective.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <span>
 #include <utility>
@@ -53,7 +54,17 @@ class GraphMaker {
 
   const Placement& placement() const { return placement_; }
   /// Arcs whose rows this rank owns. Safe from many threads.
-  void add(std::span<const A> arcs) { builder_.add(arcs); }
+  void add(std::span<const A> arcs) {
+    builder_.add(arcs);
+    added_ += arcs.size();
+  }
+  /// In place of the shape's residence: memory, if the arcs that have come fit. Keep the room as
+  /// long as the graph.
+  SpareRoom find_room(const Graph& origin) {
+    SpareRoom room(origin, added_ * (sizeof(VertexNumber) + raw(weights_)));
+    builder_.set_residence(room.residence());
+    return room;
+  }
 
   /// `undirected` promises that every arc came with its reverse.
   Graph finish(bool undirected = false) {
@@ -76,6 +87,7 @@ class GraphMaker {
   Placement placement_;
   WeightWidth weights_;
   AdjacencyBuilder<A> builder_;
+  std::atomic<std::uint64_t> added_ = 0;
 };
 
 /// The same vertices, with the out-edges of the listed ones turned round, and without weights.

@@ -53,6 +53,8 @@ class AdjacencyBuilder {
 
   /// Safe from the threads of a parallel_for.
   void add(std::span<const A> arcs);
+  /// For a caller that chooses once it knows how many arcs there are.
+  void set_residence(Residence residence) { shape_.residence = residence; }
   Adjacency finish();
 
   std::uint64_t added() const { return added_; }  // once finished
