@@ -17,11 +17,11 @@ constexpr std::size_t kRunEdges = 1024;
 /// Of the largest total weight. Beyond it, a value times its factor may not fit a float.
 constexpr double kSmallestShare = 1e-20;
 
-void add_scaled(Lanes& sum, const Lanes& term, float factor) {
+void add_scaled(BatchValues& sum, const BatchValues& term, float factor) {
   for (std::size_t lane = 0; lane < kBatchColumns; ++lane) sum[lane] += factor * term[lane];
 }
 
-Lanes scaled(Lanes values, float factor) {
+BatchValues scaled(BatchValues values, float factor) {
   for (float& value : values) value *= factor;
   return values;
 }
@@ -44,8 +44,8 @@ Footprint Diffusion::footprint(const GraphShare& share, const Settings& settings
   const Footprint totals =
       settings.scaling == Scaling::kRow ? Footprint{} : in_weights_footprint(share);
   return VertexEngine::neighbors_footprint(share, Direction::kOut, true) + temporary(totals) +
-         VertexArray<Factors>::footprint(share) + VertexArray<Lanes>::footprint(share) +
-         Ghosts::values_footprint(share, Direction::kOut, 2 * sizeof(Lanes));
+         VertexArray<Factors>::footprint(share) + VertexArray<BatchValues>::footprint(share) +
+         Ghosts::values_footprint(share, Direction::kOut, 2 * sizeof(BatchValues));
 }
 
 Diffusion::Diffusion(const Graph& graph, const Settings& settings)
@@ -53,7 +53,7 @@ Diffusion::Diffusion(const Graph& graph, const Settings& settings)
       settings_(settings),
       targets_(VertexEngine(graph).neighbors(Direction::kOut, true)) {
   find_factors();
-  features_ = VertexArray<Lanes>(graph);
+  features_ = VertexArray<BatchValues>(graph);
   current_.resize(targets_.ghosts.slot_count());
   next_.resize(current_.size());
 }
@@ -92,7 +92,7 @@ void Diffusion::find_factors() {
 }
 
 void Diffusion::start() {
-  Lanes* const shared = data();
+  BatchValues* const shared = data();
   for_each_vertex(graph_, [&](Vertex vertex) {
     shared[raw(vertex)] = scaled(features_[vertex], factors_[vertex].column);
   });
@@ -100,11 +100,11 @@ void Diffusion::start() {
 
 void Diffusion::hop_rows(const EdgeBlock& block, std::uint32_t first, std::uint32_t end,
                          auto weight_of, bool is_last) {
-  const Lanes* const shared = current_.data();
+  const BatchValues* const shared = current_.data();
   const std::uint32_t* const targets = block.neighbors;
   const std::size_t last_edge = std::max(1U, block.edge_count()) - 1;
   const auto sum_edges = [&](std::size_t edge, std::size_t stop) {
-    Lanes sum{};
+    BatchValues sum{};
     for (; edge < stop; ++edge) {
       prefetch(shared + targets[std::min(edge + kEdgesAhead, last_edge)]);
       add_scaled(sum, shared[targets[edge]], weight_of(edge));
@@ -115,13 +115,13 @@ void Diffusion::hop_rows(const EdgeBlock& block, std::uint32_t first, std::uint3
   for (std::uint32_t row = first; row < end; ++row) {
     const std::uint32_t slot = targets_.ghosts.slot(Vertex{row});
     const Factors factors = factors_[Vertex{row}];
-    Lanes sum{};
+    BatchValues sum{};
     if (factors.loop != 0) add_scaled(sum, shared[slot], factors.loop);
     for (std::size_t edge = block.begin(row), stop = block.end(row); edge < stop;
          edge += kRunEdges) {
       add_scaled(sum, sum_edges(edge, std::min(edge + kRunEdges, stop)), 1);
     }
-    Lanes value = scaled(sum, factors.row);
+    BatchValues value = scaled(sum, factors.row);
     add_scaled(value, features_[Vertex{row}], restart);
     next_[slot] = scaled(value, is_last ? 1 : factors.column);
   }

@@ -29,16 +29,16 @@ class Diffusion {
   Diffusion(const Graph& graph, const Settings& settings);
 
   /// X, which the caller fills.
-  VertexArray<Lanes>& features() { return features_; }
+  VertexArray<BatchValues>& features() { return features_; }
   /// Sets Z to X.
   void start();
   /// Collective. Sets Z to (1 - restart) A Z + restart X.
   void hop(bool is_last);
 
   /// By vertex: Z after the last hop, and before that what the vertex shares of it.
-  Lanes* data() { return current_.data() + targets_.ghosts.first_owned(); }
+  BatchValues* data() { return current_.data() + targets_.ghosts.first_owned(); }
   /// Free for any use between hops.
-  Buffer<Lanes>& spare() { return next_; }
+  Buffer<BatchValues>& spare() { return next_; }
 
  private:
   struct Factors {
@@ -57,9 +57,9 @@ class Diffusion {
   double weight_scale_ = 1;
   VertexArray<Factors> factors_;
   Neighbors targets_;
-  VertexArray<Lanes> features_;
-  Buffer<Lanes> current_;  // by slot
-  Buffer<Lanes> next_;
+  VertexArray<BatchValues> features_;
+  Buffer<BatchValues> current_;  // by slot
+  Buffer<BatchValues> next_;
 };
 
 }  // namespace graphbsp::propagate

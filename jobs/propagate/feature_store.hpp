@@ -13,7 +13,7 @@ namespace graphbsp::propagate {
 
 /// A vertex's values in one batch fill a cache line, so an edge costs one random read.
 inline constexpr std::size_t kBatchColumns = kCacheLine / sizeof(float);
-using Lanes = std::array<float, kBatchColumns>;
+using BatchValues = std::array<float, kBatchColumns>;
 
 constexpr std::uint64_t batches_for(std::uint64_t columns) {
   return (columns + kBatchColumns - 1) / kBatchColumns;
@@ -30,8 +30,8 @@ class FeatureStore {
 
   std::uint64_t batch_count() const { return batches_for(columns_); }
   /// `spare` is overwritten.
-  void get(std::uint64_t batch, VertexArray<Lanes>& values, Buffer<Lanes>& spare) const;
-  void put(std::uint64_t batch, const Lanes* values, Buffer<Lanes>& spare);
+  void get(std::uint64_t batch, VertexArray<BatchValues>& values, Buffer<BatchValues>& spare) const;
+  void put(std::uint64_t batch, const BatchValues* values, Buffer<BatchValues>& spare);
   /// Whole rows, of vertices that are next to each other by id.
   void get_rows(std::span<const Vertex> vertices, float* rows) const;
 
@@ -44,7 +44,7 @@ class FeatureStore {
   std::uint64_t columns_;
   VertexArray<std::uint32_t> place_;  // within a batch
   SpareRoom room_;
-  StoredArray<Lanes> values_;
+  StoredArray<BatchValues> values_;
 };
 
 }  // namespace graphbsp::propagate

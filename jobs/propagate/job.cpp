@@ -20,16 +20,16 @@ using namespace propagate;
 /// file again. They pass through the room for X, so that must be refilled afterwards.
 void keep_batches_in(State& state, const Graph& graph, FeatureStore& store, Diffusion& diffusion,
                      const std::uint64_t& finished) {
-  VertexArray<Lanes>& room = diffusion.features();
+  VertexArray<BatchValues>& room = diffusion.features();
   for (std::uint64_t batch = 0; batch < store.batch_count(); ++batch) {
     const auto save = [&, batch](Vertex vertex) -> std::string {
       if (batch >= finished) return {};
       if (raw(vertex) == 0) store.get(batch, room, diffusion.spare());
-      return {reinterpret_cast<const char*>(&room[vertex]), sizeof(Lanes)};
+      return {reinterpret_cast<const char*>(&room[vertex]), sizeof(BatchValues)};
     };
     const auto load = [&, batch](Vertex vertex, const std::string& bytes) {
-      if (bytes.size() != sizeof(Lanes)) return;
-      std::memcpy(&room[vertex], bytes.data(), sizeof(Lanes));
+      if (bytes.size() != sizeof(BatchValues)) return;
+      std::memcpy(&room[vertex], bytes.data(), sizeof(BatchValues));
       if (raw(vertex) + 1 == graph.local_count()) store.put(batch, room.data(), diffusion.spare());
     };
     state.per_vertex_bytes(save, load);

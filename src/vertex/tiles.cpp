@@ -1,6 +1,6 @@
 // Out-edges are stored in the order of their sources, which is the order that a tile needs. So
-// where numbers are slots and the edges are in memory, they are counted and then dealt straight to
-// their places, with no sort.
+// where numbers are slots and the edges are in memory, they are counted and then written straight
+// to their places, with no sort.
 #include "graphbsp/vertex/detail/tiles.hpp"
 
 #include <algorithm>
@@ -18,7 +18,7 @@ constexpr int kMinBandBits = 8;
 /// Bands are narrowed until a tile has about this many edges at most, and each thread has several.
 constexpr std::uint64_t kTileEdges = 1 << 15;
 constexpr std::uint64_t kBandsPerThread = 8;
-/// A thread deals about this many edges at a time.
+/// A thread scatters about this many edges at a time.
 constexpr std::uint64_t kBatchEdges = 1 << 18;
 
 std::uint32_t columns_for(std::uint64_t slots) { return (slots >> Tiles::kColumnBits) + 1; }
@@ -33,36 +33,37 @@ int band_bits_for(const GraphFacts& facts, std::uint64_t ranks, std::uint64_t co
   return bits;
 }
 
-/// A rank deals its out-edges in batches of rows. A batch lies in one column, and makes a pile for
-/// each band of each rank. A tile is the piles of its column end to end, by rank and then by batch.
-class Dealer {
+/// A rank scatters its out-edges in batches of rows. A batch lies in one column, and makes a
+/// segment for each band of each rank. A tile is the segments of its column end to end, by rank and
+/// then by batch.
+class Scatter {
  public:
   /// Collective.
-  Dealer(const Graph& graph, const Tiles& tiles)
+  Scatter(const Graph& graph, const Tiles& tiles)
       : graph_(graph), comm_(graph.comm()), tiles_(tiles), edges_(whole_block(graph)) {
     for (int rank = 0; rank < comm_.size(); ++rank) {
-      pile_shift_.push_back(first_pile_.back() - tiles.bands.first(graph.placement(), rank));
-      first_pile_.push_back(first_pile_.back() + tiles.bands.count(graph.placement(), rank));
+      segment_shift_.push_back(first_segment_.back() - tiles.bands.first(graph.placement(), rank));
+      first_segment_.push_back(first_segment_.back() + tiles.bands.count(graph.placement(), rank));
     }
     cut_batches();
-    count_piles();
-    place_piles();
+    count_segments();
+    place_segments();
   }
 
   /// Collective.
-  Adjacency deal(WeightWidth weights) {
+  Adjacency run(WeightWidth weights) {
     arrays_.neighbors =
-        deal_array<std::uint32_t>([bands = tiles_.bands](auto source, auto target, auto) {
+        scatter_array<std::uint32_t>([bands = tiles_.bands](auto source, auto target, auto) {
           return Tiles::entry(source, bands.place_in_band(target));
         });
     const auto weight = [&](auto, auto, std::uint32_t edge) { return edges_.weight(edge); };
-    if (weights == WeightWidth::kNarrow) arrays_.narrow_weights = deal_array<float>(weight);
-    if (weights == WeightWidth::kWide) arrays_.wide_weights = deal_array<double>(weight);
+    if (weights == WeightWidth::kNarrow) arrays_.narrow_weights = scatter_array<float>(weight);
+    if (weights == WeightWidth::kWide) arrays_.wide_weights = scatter_array<double>(weight);
     return Adjacency(std::move(arrays_));
   }
 
  private:
-  struct Pile {
+  struct Segment {
     std::uint64_t first_edge;  // within the tiles
     std::uint32_t edges;
     std::uint32_t tile;
@@ -74,7 +75,7 @@ class Dealer {
   }
   std::size_t batch_count() const { return first_row_.size() - 1; }
   std::span<std::uint32_t> sizes_in(std::size_t batch) {
-    return pile_sizes_.span().subspan(batch * first_pile_.back(), first_pile_.back());
+    return segment_sizes_.span().subspan(batch * first_segment_.back(), first_segment_.back());
   }
 
   void cut_batches() {
@@ -87,97 +88,99 @@ class Dealer {
     }
   }
 
-  /// Calls `kernel(pile_of)` with the cheapest function from a target to its pile.
-  void with_piles(auto&& kernel) const {
+  /// Calls `kernel(segment_of)` with the cheapest function from a target to its segment.
+  void with_segments(auto&& kernel) const {
     const Bands bands = tiles_.bands;
     if (comm_.size() == 1) return kernel([=](std::uint32_t to) { return bands.band_of(to); });
     kernel([&, bands](std::uint32_t to) {
-      return bands.band_of(to) + pile_shift_[graph_.placement().owner(VertexNumber{to})];
+      return bands.band_of(to) + segment_shift_[graph_.placement().owner(VertexNumber{to})];
     });
   }
 
-  void count_piles() {
-    pile_sizes_.assign(batch_count() * first_pile_.back(), 0);
+  void count_segments() {
+    segment_sizes_.assign(batch_count() * first_segment_.back(), 0);
     parallel_for(batch_count(), [&](std::size_t batch) {
       // Counted apart, as two threads' batches would share cache lines.
-      std::vector<std::uint32_t> sizes(first_pile_.back());
+      std::vector<std::uint32_t> sizes(first_segment_.back());
       const std::span targets(edges_.neighbors + edges_.begin(first_row_[batch]),
                               edges_.neighbors + edges_.begin(first_row_[batch + 1]));
-      with_piles([&](auto pile_of) {
-        for (const std::uint32_t target : targets) ++sizes[pile_of(target)];
+      with_segments([&](auto segment_of) {
+        for (const std::uint32_t target : targets) ++sizes[segment_of(target)];
       });
       std::ranges::copy(sizes, sizes_in(batch).begin());
     });
   }
 
-  /// Tells each rank of the piles that it will get, and gives those their places.
-  void place_piles() {
-    Outbox<Pile> announced(comm_);
+  /// Tells each rank of the segments that it will get, and gives those their places.
+  void place_segments() {
+    Outbox<Segment> announced(comm_);
     for (int rank = 0; rank < comm_.size(); ++rank) {
       for (std::size_t batch = 0; batch < batch_count(); ++batch) {
         std::uint32_t tile = (graph_.first_number() + first_row_[batch]) >> Tiles::kColumnBits;
         const std::uint32_t columns = tiles_.columns;
-        for (auto pile = first_pile_[rank]; pile < first_pile_[rank + 1]; ++pile, tile += columns) {
-          announced.to(rank).push_back({0, sizes_in(batch)[pile], tile});
+        for (auto segment = first_segment_[rank]; segment < first_segment_[rank + 1];
+             ++segment, tile += columns) {
+          announced.to(rank).push_back({0, sizes_in(batch)[segment], tile});
         }
       }
     }
-    piles_ = exchange_all(comm_, announced);
+    segments_ = exchange_all(comm_, announced);
 
     Buffer<std::uint64_t> next(std::size_t{tiles_.band_count} * tiles_.columns + 1, 0);
-    for (const Pile& pile : piles_.records) next[pile.tile + 1] += pile.edges;
+    for (const Segment& segment : segments_.records) next[segment.tile + 1] += segment.edges;
     std::partial_sum(next.begin(), next.end(), next.begin());
     edge_count_ = next.back();
     arrays_.offsets.resize(next.size());
     std::ranges::copy(next, arrays_.offsets.begin());
-    for (Pile& pile : piles_.records) {
-      pile.first_edge = std::exchange(next[pile.tile], next[pile.tile] + pile.edges);
+    for (Segment& segment : segments_.records) {
+      segment.first_edge = std::exchange(next[segment.tile], next[segment.tile] + segment.edges);
     }
   }
 
-  /// Writes this rank's piles to their places in `values`, and the others to its outbox.
+  /// Writes this rank's segments to their places in `values`, and the others to its outbox.
   template <class T>
-  void deal_batch(std::size_t batch, T* values, std::span<Buffer<T>> leaving, auto value_of) {
+  void scatter_batch(std::size_t batch, T* values, std::span<Buffer<T>> leaving, auto value_of) {
     const std::span<const std::uint32_t> sizes = sizes_in(batch);
     std::vector<T*> next(sizes.size());
     for (int rank = 0; rank < comm_.size(); ++rank) {
-      const std::uint32_t first = first_pile_[rank];
-      const std::uint32_t count = first_pile_[rank + 1] - first;
+      const std::uint32_t first = first_segment_[rank];
+      const std::uint32_t count = first_segment_[rank + 1] - first;
       if (rank == comm_.rank()) {
-        const std::span<const Pile> own = piles_.from(rank).subspan(batch * count, count);
+        const std::span<const Segment> own = segments_.from(rank).subspan(batch * count, count);
         for (std::uint32_t i = 0; i < count; ++i) next[first + i] = values + own[i].first_edge;
         continue;
       }
       leaving[rank].resize(std::reduce(sizes.data() + first, sizes.data() + first + count));
       T* place = leaving[rank].data();
-      for (std::uint32_t pile = first; pile < first + count; place += sizes[pile++])
-        next[pile] = place;
+      for (std::uint32_t segment = first; segment < first + count; place += sizes[segment++])
+        next[segment] = place;
     }
-    with_piles([&, edges = edges_, next = next.data()](auto pile_of) {
+    with_segments([&, edges = edges_, next = next.data()](auto segment_of) {
       for (std::uint32_t row = first_row_[batch], end = first_row_[batch + 1]; row < end; ++row) {
         const std::uint32_t source = graph_.first_number() + row;
         for (std::uint32_t edge = edges.begin(row), last = edges.end(row); edge < last; ++edge) {
           const std::uint32_t target = edges.neighbors[edge];
-          *next[pile_of(target)]++ = static_cast<T>(value_of(source, target, edge));
+          *next[segment_of(target)]++ = static_cast<T>(value_of(source, target, edge));
         }
       }
     });
   }
 
   template <class T>
-  StoredArray<T> deal_array(auto value_of) {
+  StoredArray<T> scatter_array(auto value_of) {
     Buffer<T> values(edge_count_);
-    // By sender: its next pile, and how much of that has arrived.
-    std::vector<std::size_t> next_pile = piles_.first_from;
+    // By sender: its next segment, and how much of that has arrived.
+    std::vector<std::size_t> next_segment = segments_.first_from;
     std::vector<std::size_t> arrived(comm_.size());
     const auto receive = [&](int sender, std::span<const T> rest) {
       while (!rest.empty()) {
-        const Pile& pile = piles_.records[next_pile[sender]];
-        const std::size_t count = std::min(rest.size(), pile.edges - arrived[sender]);
-        std::copy_n(rest.data(), count, values.data() + pile.first_edge + arrived[sender]);
+        const Segment& segment = segments_.records[next_segment[sender]];
+        const std::size_t count = std::min(rest.size(), segment.edges - arrived[sender]);
+        std::copy_n(rest.data(), count, values.data() + segment.first_edge + arrived[sender]);
         rest = rest.subspan(count);
-        if ((arrived[sender] += count) < pile.edges) return;
-        ++next_pile[sender];
+        arrived[sender] += count;
+        if (arrived[sender] < segment.edges) return;
+        ++next_segment[sender];
         arrived[sender] = 0;
       }
     };
@@ -187,7 +190,8 @@ class Dealer {
     for (std::size_t done = 0, left = 1; left > 0;) {
       const std::size_t count = std::min(round, batch_count() - done);
       parallel_for(count, [&](std::size_t i) {
-        deal_batch(done + i, values.data(), std::span(leaving).subspan(i * ranks, ranks), value_of);
+        scatter_batch(done + i, values.data(), std::span(leaving).subspan(i * ranks, ranks),
+                      value_of);
       });
       done += count;
       std::vector<Parcel> parcels;
@@ -204,11 +208,11 @@ class Dealer {
   Communicator& comm_;
   const Tiles& tiles_;
   EdgeBlock edges_;
-  std::vector<std::uint32_t> first_pile_{0};  // by rank, and the count last
-  std::vector<std::uint32_t> pile_shift_;     // by rank: from a band to its pile
-  std::vector<std::uint32_t> first_row_{0};   // by batch, and the end last
-  Buffer<std::uint32_t> pile_sizes_;          // by batch, and then by pile
-  Inbox<Pile> piles_;                         // that this rank gets, in the order of their arrival
+  std::vector<std::uint32_t> first_segment_{0};  // by rank, and the count last
+  std::vector<std::uint32_t> segment_shift_;     // by rank: from a band to its segment
+  std::vector<std::uint32_t> first_row_{0};      // by batch, and the end last
+  Buffer<std::uint32_t> segment_sizes_;          // by batch, and then by segment
+  Inbox<Segment> segments_;  // that this rank gets, in the order of their arrival
   std::uint64_t edge_count_ = 0;
   Adjacency::Arrays arrays_;
 };
@@ -222,10 +226,10 @@ Tiles Tiles::build(const Graph& graph, const Ghosts& sources, bool weighted) {
   Tiles tiles{sources, bands, bands.first(graph.placement(), comm.rank()),
               bands.count(graph.placement(), comm.rank()), columns};
   const LayoutShape shape{std::uint64_t{tiles.band_count} * columns, weighted};
-  const bool can_deal = sources.covers_graph() && has_random_access(graph.out_edges()) &&
-                        residence_for(graph, shape) == Residence::kMemory;
-  if (!comm.any(!can_deal)) {
-    tiles.rows = Dealer(graph, tiles).deal(weighted ? graph.facts().weights : WeightWidth::kNone);
+  const bool can_scatter = sources.covers_graph() && has_random_access(graph.out_edges()) &&
+                           residence_for(graph, shape) == Residence::kMemory;
+  if (!comm.any(!can_scatter)) {
+    tiles.rows = Scatter(graph, tiles).run(weighted ? graph.facts().weights : WeightWidth::kNone);
     return tiles;
   }
   const SlotIndex slot_of(sources);
@@ -250,9 +254,9 @@ Footprint Tiles::footprint(const GraphShare& share, bool weighted) {
   }
   const WeightWidth weights = weighted ? share.graph.weights : WeightWidth::kNone;
   Footprint tiles = Adjacency::footprint(bands * columns, share.in_edges, weights);
-  // A pile has a size, an announcement on each side, and at most a tile of its own.
-  constexpr std::uint64_t kPileBytes = 4 + 2 * 16 + 8;
-  tiles.temporary_bytes = (columns + share.graph.edges / kBatchEdges) * bands * kPileBytes;
+  // A segment has a size, an announcement on each side, and at most a tile of its own.
+  constexpr std::uint64_t kSegmentBytes = 4 + 2 * 16 + 8;
+  tiles.temporary_bytes = (columns + share.graph.edges / kBatchEdges) * bands * kSegmentBytes;
   if (share.ranks > 1) {
     tiles.temporary_bytes += std::min(share.edges, kBatchEdges * thread_count() + share.hub_edges) *
                              std::max<std::uint64_t>(sizeof(std::uint32_t), raw(weights));

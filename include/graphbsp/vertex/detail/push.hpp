@@ -2,11 +2,7 @@
 //
 // Edges are expanded into a batch of offers, and a loop without branches sifts out those that their
 // targets want, so that its random reads overlap. Threads then hand the few that are left to the
-// thread that owns the target. Small steps stay on one thread.
-//
-// On a road network nearly all steps are too small for that. But its edges stay close, so there
-// each thread keeps to one region of the slots, as a rank does, and its vertices stay in its core's
-// cache.
+// thread that owns the target. Small steps stay on one thread, or go by region (regions.hpp).
 #pragma once
 
 #include <algorithm>
@@ -19,6 +15,7 @@
 #include "graphbsp/comm/exchange.hpp"
 #include "graphbsp/core/prefetch.hpp"
 #include "graphbsp/vertex/detail/best_grades.hpp"
+#include "graphbsp/vertex/detail/regions.hpp"
 #include "graphbsp/vertex/frontier.hpp"
 #include "graphbsp/vertex/rows.hpp"
 #include "graphbsp/vertex/rule.hpp"
@@ -35,7 +32,7 @@ class Push {
   Push(const Graph& graph, Rule& rule) : graph_(graph), rule_(rule), outbox_(graph.comm()) {
     workers_.for_each([&](Worker& worker) {
       worker.for_thread.resize(workers_.size());
-      worker.arrived.resize(regions_);
+      worker.arrived.resize(regions_.count());
     });
   }
 
@@ -61,7 +58,8 @@ class Push {
     if constexpr (GradesMessages<Rule>) {
       if (!std::exchange(started_, true)) best_ = BestGrades(graph_);
     }
-    if (SendsOwnNumber<Rule> && !drain && suits_regions(set)) return send_in_regions(set, false);
+    if (SendsOwnNumber<Rule> && !drain && regions_.suit(set, workers_.size()))
+      return send_in_regions(set, false);
     load(set, drain);
     for (bool more = true; more;) {
       while (sending() && outgoing() < kRoundOffers) {
@@ -86,13 +84,6 @@ class Push {
   static constexpr std::size_t kRowsAhead = 64;
   /// Rows are expanded this many edges at a time, so that the end of a short one is predictable.
   static constexpr std::size_t kStride = 4;
-
-  /// Regions pay where few edges leave their block of ids, and for steps of these many senders.
-  static constexpr std::uint32_t kMaxFarPerMille = 250;
-  static constexpr std::size_t kMinRegionSenders = 48;
-  static constexpr std::size_t kMaxRegionSenders = 8192;
-  /// Such a step has too little work for more threads.
-  static constexpr std::size_t kMaxRegions = 4;
 
   struct Offer {
     Message message;
@@ -121,7 +112,7 @@ class Push {
   template <class Set>
   void load(Set& set, bool in_slices) {
     if (waiting_.empty()) {
-      if (in_slices && suits_regions(set)) send_in_regions(set, true);
+      if (in_slices && regions_.suit(set, workers_.size())) send_in_regions(set, true);
       set.take(taken_, has_random_access(graph_.out_edges()) ? Order::kAny : Order::kRising);
       waiting_ = taken_;
     }
@@ -163,7 +154,7 @@ class Push {
     };
     if (!threaded_) {
       return send_tasks([&](std::span<const Offer> offers) {
-        apply(offers, [&](Vertex woken) { set.add_to(region_of(raw(woken)), woken); });
+        apply(offers, [&](Vertex woken) { set.add_to(regions_.of(raw(woken)), woken); });
       });
     }
     parallel_for(workers_.size(), [&](std::size_t) {
@@ -172,45 +163,17 @@ class Push {
     apply_handed(set);
   }
 
-  /// Regions are whole cache lines of a Bitset.
-  std::uint32_t region_begin(std::size_t region) const {
-    return std::min<std::uint64_t>(region * region_slots_, graph_.local_count());
-  }
-  std::size_t region_of(std::uint32_t slot) const {
-    return regions_ == 1 ? 0 : slot / region_slots_;
-  }
-
-  /// Whether the step has the right size, and each part of the set has only its region's vertices.
-  template <class Set>
-  bool suits_regions(const Set& set) const {
-    if (regions_ == 1) return false;
-    std::size_t senders = 0;
-    for (std::size_t part = 0; part < workers_.size(); ++part) {
-      const std::optional<std::span<const Vertex>> waiting = set.waiting_in(part);
-      if (!waiting || (senders += waiting->size()) > kMaxRegionSenders) return false;
-      const std::uint32_t first = region_begin(part);
-      const std::uint32_t count = region_begin(part + 1) - first;
-      std::uint32_t strays = 0;
-      for (const Vertex vertex : *waiting) strays += raw(vertex) - first >= count;
-      if (strays > 0) return false;
-    }
-    return senders >= kMinRegionSenders;
-  }
-
   /// Regions take turns with the offers that cross between them, until none do.
   template <class Set>
   void send_in_regions(Set& set, bool drain) {
     for (bool first = true, crossed = true; crossed; first = false) {
-      std::array<std::atomic<bool>, kMaxRegions> claimed{};
-      parallel_for(regions_, [&](std::size_t) {
-        std::size_t region = thread_index() % regions_;  // the same as before, if it is free
-        while (claimed[region].exchange(true)) region = (region + 1) % regions_;
-        work_in_region(set, region, drain ? SIZE_MAX : first ? 1 : 0);
-      });
+      const std::size_t waves = first ? 1 : 0;
+      regions_.for_each(
+          [&](std::size_t region) { work_in_region(set, region, drain ? SIZE_MAX : waves); });
       crossed = false;
-      for (std::size_t from = 0; from < regions_; ++from) {
+      for (std::size_t from = 0; from < regions_.count(); ++from) {
         crossed |= std::exchange(workers_[from].handed, 0) > 0;
-        for (std::size_t to = 0; to < regions_; ++to) {
+        for (std::size_t to = 0; to < regions_.count(); ++to) {
           workers_[from].for_thread[to].swap(workers_[to].arrived[from]);
         }
       }
@@ -229,14 +192,14 @@ class Push {
     }
     const auto flush = [&](std::size_t filled) {
       const auto leaving =
-          split_batch(worker, filled, region_begin(region), region_begin(region + 1));
-      for (const Offer& offer : leaving) worker.for_thread[region_of(offer.to)].push_back(offer);
+          split_batch(worker, filled, regions_.begin(region), regions_.end(region));
+      for (const Offer& offer : leaving) worker.for_thread[regions_.of(offer.to)].push_back(offer);
       worker.handed += leaving.size();
       apply(sift({worker.batch.data(), filled - leaving.size()}, 0, worker.batch.data()), wake);
     };
     for (; waves > 0 && worker.handed < kRoundOffers; --waves) {
       if (const auto waiting = set.waiting_in(region);
-          !waiting || waiting->size() > kMaxRegionSenders)
+          !waiting || waiting->size() > Regions::kMaxSenders)
         return;
       set.take_part(region, worker.senders);
       if (worker.senders.empty()) return;
@@ -434,11 +397,7 @@ class Push {
   BestGrades best_;
   PerThread<Worker> workers_;
   Outbox<Offer> outbox_;
-  const std::size_t regions_ = graph_.comm().size() == 1 && has_random_access(graph_.out_edges()) &&
-                                       graph_.facts().far_per_mille <= kMaxFarPerMille
-                                   ? std::min(workers_.size(), kMaxRegions)
-                                   : 1;
-  const std::uint32_t region_slots_ = (graph_.local_count() / regions_ / 512 + 1) * 512;
+  Regions regions_{graph_};
 };
 
 }  // namespace graphbsp::detail

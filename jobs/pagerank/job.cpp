@@ -1,83 +1,25 @@
 // PageRank by power iteration, as LDBC Graphalytics defines it: scores start even, and in each
 // iteration every vertex shares its score out among its out-edges, in proportion to their weights.
 //
-// A run to a tolerance extrapolates where it has become slow: see Extrapolation.
+// A run to a tolerance extrapolates where it has become slow: see convergence.hpp.
 //
 // Each vertex sums what arrives in the order of the senders' internal numbers, and the global sums
 // are exact, so the scores have the same bits on any ranks and threads.
 #include <cmath>
-#include <limits>
 #include <optional>
 
 #include "graphbsp/vertex/out_weights.hpp"
 #include "graphbsp/vertex/program.hpp"
+#include "jobs/pagerank/convergence.hpp"
 
 namespace graphbsp {
 namespace {
 
+using pagerank::ChangeSum;
+using pagerank::Extrapolation;
+
 enum class Dangling { kSpread, kDrop };
 enum class Scale { kOne, kVertices };
-
-/// Score that is caught in a closed set of vertices settles only by the factor d, the damping, in
-/// each iteration, or swings between two halves of the set by -d. The rest usually settles sooner.
-/// Once the change shrinks by about d, two iterations therefore go 1 / (1 + d) and 1 / (1 - d) of
-/// their way, which cancels both kinds of error. That is Haveliwala and Kamvar's power
-/// extrapolation, without a copy of the scores.
-///
-/// It can make other errors larger. So it is tried again only once it has proved to be a gain.
-class Extrapolation {
- public:
-  /// The most by which it can multiply the change, against plain iterations.
-  static double greatest_loss(double damping) { return 2 / (1 - damping * damping); }
-
-  /// For the next iteration; 1 is a plain one.
-  double step_size(double damping) const {
-    return steps_left_ == 0 ? 1 : 1 / (steps_left_ == 2 ? 1 + damping : 1 - damping);
-  }
-
-  /// After each iteration, with the change that a plain one would have made.
-  void observe(double change, double damping) {
-    constexpr double kNearlyAsSlow = 1.4;
-    const bool slow = std::abs(1 - change / last_change_) < kNearlyAsSlow * (1 - damping);
-    last_change_ = change;
-    plain_change_ *= damping;
-    if (steps_left_ > 0) {
-      --steps_left_;
-      last_change_ = kUnknown;
-    } else if (slow && change < plain_change_ / 2) {
-      steps_left_ = 2;
-      plain_change_ = change;
-    }
-  }
-
- private:
-  static constexpr double kUnknown = std::numeric_limits<double>::infinity();
-
-  double last_change_ = kUnknown;
-  double plain_change_ = kUnknown;  // the most that it would be without the last try
-  std::uint64_t steps_left_ = 0;
-};
-
-/// Sums an iteration's change in whole units, so with the same bits anywhere, and several times as
-/// fast as an exact sum. The unit is 2^-52 of the change before.
-class ChangeSum {
- public:
-  void expect_about(double change) { units_per_score_ = 0x1p52 / std::max(change, 1e-280); }
-  void add(double change) {
-    units_.add(static_cast<std::int64_t>(std::min(change * units_per_score_, 0x1p62)));
-  }
-  double take(Communicator& comm) {
-    return static_cast<double>(units_.take(comm)) / units_per_score_;
-  }
-
- private:
-  struct WideSum : Sum<__int128_t> {
-    static constexpr bool kOrderFree = true;
-  };
-
-  double units_per_score_ = 1;
-  Aggregate<WideSum> units_;
-};
 
 struct ShareScore {
   using Combine = Sum<double>;
@@ -155,8 +97,8 @@ class PageRank : public Job {
   }
 
  private:
-  /// The change shrinks by the damping in each iteration, from 2 at most. Past this many, only
-  /// rounding can keep it above the tolerance.
+  /// The change shrinks by the damping in each iteration, from 2 at most, but for one extrapolation
+  /// that fails. Past this many, only rounding can keep it above the tolerance.
   double iteration_limit() const {
     if (iterations_) return *iterations_;
     const double most = 2 * Extrapolation::greatest_loss(damping_);
