@@ -51,8 +51,9 @@ struct PprEngine::Parts {
         static_cast<int>(comm.max(thread_count())),
         comm.any(context.sampler && !context.sampler->in_memory()), comm.min(spare.bytes()));
     if (!ladder.estimates()) return;
-    // What the plan holds in reserve for the largest attempts serves the others meanwhile.
-    const double unused = memory::Budget::grant_from(memory::available()) - 1.0 * spare.bytes();
+    // What the plan holds in reserve for the largest attempts serves the others meanwhile. Some
+    // memory must stay free for the pipeline's slack.
+    const double unused = 0.6 * memory::available() - 1.0 * spare.bytes();
     const double reserve =
         sizing->least_bytes(ladder.largest()) - sizing->least_bytes(ladder.first());
     sizing_of_attempts = sizing->with_more_room(

@@ -48,9 +48,11 @@ void Refiner::prepare(double hops_done, const Work& to_come) {
   const Votes all = comm.vote(mine);
   const double edges_per_hop =
       std::max(usual_edges_per_hop(graph.facts()), hops_done > 0 ? all.sum[0] / hops_done : 0);
+  // What has been spent counts too, or a run could go on scanning because the rest is ever less.
+  const Work all_work{hops_done + to_come.hops, to_come.candidates};
   const bool paid_for = TargetIndex::is_built(graph) || ManyJobs::are_expected_on(graph);
   const double cost = paid_for ? 0 : index_cost(graph.facts(), comm.size());
-  if (all.sum[1] > 0 || saving(to_come, edges_per_hop, comm.size()) > cost) return use_index();
+  if (all.sum[1] > 0 || saving(all_work, edges_per_hop, comm.size()) > cost) return use_index();
   in_degrees_ = &InDegrees::of(graph);
 }
 

@@ -191,7 +191,7 @@ void Pipeline::run_together(const Progress& progress) {
     constexpr double kMostSlack = 256 * kMiB;  // a library's caller may have set no budget
     const auto free = static_cast<double>(memory::available());
     const double unneeded = free - std::max(sizing_.room(), waiting_.front().bytes);
-    slack_ = Buffer<std::byte>(std::clamp(unneeded, 0.0, std::min(free / 8, kMostSlack)));
+    slack_ = Buffer<std::byte>(std::clamp(unneeded, 0.0, std::min(free / 3, kMostSlack)));
   }
   double reviewed_at = now();
   std::size_t step = 0;

@@ -39,6 +39,7 @@ Sizing::Sizing(const PprOptions& options, const GraphShare& share, int threads, 
       vertices_(share.vertices),
       hub_edges_(options.excludes_neighbors() ? share.hub_edges : 0),
       has_factors_(options.normalize != 0 || options.eligible),
+      has_reserve_(!options.fixed_effort()),
       threads_(threads),
       on_disk_(on_disk),
       spare_(static_cast<double>(spare)) {}
@@ -63,7 +64,12 @@ Footprint Sizing::attempts_footprint(const Effort& effort, std::uint64_t rows) c
 }
 
 double Sizing::skewed_share() const { return std::min(1.0, kSkew / ranks_); }
-double Sizing::window_bytes() const { return std::min(spare_ / 4, kMaxRowBytes); }
+
+// On disk each window costs a hundred passes over the edges, and attempts that are not fixed have
+// the plan's reserve to work in.
+double Sizing::window_bytes() const {
+  return std::min(spare_ * (on_disk_ && has_reserve_ ? 0.75 : 0.25), kMaxRowBytes);
+}
 
 double Sizing::workspace_bytes(const Effort& effort) const {
   // A distinct vertex has cells and a sum, and then a row or a flow. With factors it is also

@@ -62,6 +62,7 @@ class Sizing {
   std::uint64_t vertices_;   // of the rank
   std::uint64_t hub_edges_;  // whose neighbours are excluded
   bool has_factors_;
+  bool has_reserve_;
   int threads_;
   bool on_disk_;
   double spare_;
