@@ -126,6 +126,26 @@ TEST(PprEngine, ARowDoesNotDependOnTheOtherSources) {
   EXPECT_NE(rank_sets(graph, sets, options), rank_sets(graph, sets, options, 1));
 }
 
+TEST(PprEngine, AGraphKeepsTheFactorsOfANamedFilter) {
+  const TestEdges edges = random_edges(9, 300, 2000);
+  const std::vector<Scores> sets = some_sources(edges, 2);
+  const Graph graph = distribute(world(), edges);
+  std::uint64_t questions = 0;
+  for (const auto& [divisor, normalize] : {std::pair{2, 0.0}, {3, 0}, {2, 0.5}, {2, 1}, {2, 0}}) {
+    PprOptions options{.restart = 0.6, .top = 5, .walks = 200, .normalize = normalize};
+    options.eligible = [&, divisor = divisor](Vertex vertex) {
+      ++questions;
+      return raw(graph.id(vertex)) % divisor == 0;
+    };
+    const std::vector<Row> expected = rank_sets(graph, sets, options);
+    options.eligible_name = std::to_string(divisor);
+    EXPECT_EQ(rank_sets(graph, sets, options), expected);
+    questions = 0;
+    EXPECT_EQ(rank_sets(graph, sets, options), expected);
+    EXPECT_EQ(questions, 0U);
+  }
+}
+
 TEST(PprEngine, ADeadEndKeepsItsWholeScore) {
   for (const PprOptions& options : methods()) {
     EXPECT_THAT(rank_one({{1, 2}}, 2, options), ElementsAre(Pair(2, 1)));
