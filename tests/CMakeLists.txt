@@ -70,6 +70,9 @@ add_test(NAME install
 add_test(NAME slurm WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/slurm
   COMMAND bash cluster.sh bash scripts_test.sh $<TARGET_FILE:graphbsp>)
 set_tests_properties(slurm PROPERTIES SKIP_RETURN_CODE 77 COST 1000)
+add_test(NAME nodes
+  COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/slurm/nodes_test.sh $<TARGET_FILE:graphbsp>)
+set_tests_properties(nodes PROPERTIES SKIP_RETURN_CODE 77)
 
 # Open MPI leaks by design, and one test asks for more memory than there is.
 set(environment ${mpi_environment} ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1

@@ -93,10 +93,11 @@ Process::Process(const fs::path& folder, const Words& command, const std::string
   posix_spawn_file_actions_addopen(&actions, 0, streams_.write("in", input).c_str(), O_RDONLY, 0);
   posix_spawn_file_actions_addopen(&actions, 1, streams_.write("out", "").c_str(), O_WRONLY, 0);
   posix_spawn_file_actions_addopen(&actions, 2, streams_.write("err", "").c_str(), O_WRONLY, 0);
-  posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
   // Open MPI's runs otherwise share a folder, and one that ends can remove it under one that
   // starts.
-  Words words = Words{"env", "OMPI_MCA_orte_tmpdir_base=" + streams_.path().string()} + command;
+  Words words = Words{"env", "--chdir=" + folder.string(),
+                      "OMPI_MCA_orte_tmpdir_base=" + streams_.path().string()} +
+                command;
   std::vector<char*> argv;
   for (std::string& word : words) argv.push_back(word.data());
   argv.push_back(nullptr);
