@@ -11,6 +11,7 @@ export TSAN_OPTIONS=halt_on_error=1
 
 # The graph is large enough that every loop is cut into several tasks.
 "$graphbsp" generate social --scale 15 --edge-factor 8 --weighted --threads 3 --quiet --output g.txt
+"$graphbsp" generate grid --scale 18 --weighted --quiet --output grid.txt  # threads keep to regions
 /usr/bin/python3 - <<END
 import numpy as np
 vertices = len(np.unique(np.loadtxt("g.txt", usecols=(0, 1))))
@@ -26,6 +27,8 @@ pagerank --graph g.h5 --iterations 3 --output a.tsv
 pagerank --graph g.h5 --iterations 2 --edges disk --output a.h5
 bfs --graph g.h5 --source 1 --output a.h5
 sssp --graph g.h5 --source 1 --output a.h5
+bfs --graph grid.txt --source 1 --output a.h5
+sssp --graph grid.txt --source 1 --output a.h5
 wcc --graph names.h5 --output a.tsv
 cdlp --graph names.h5 --iterations 2 --output a.h5
 lcc --graph names.h5 --output a.h5

@@ -82,7 +82,7 @@ class Pull {
   static constexpr std::uint32_t kEdgesAhead = 48;
   static constexpr std::size_t kTileEdgesAhead = 256;
   /// From this many edges a tile, the CPU sees its sources as a stream, and fetches them itself.
-  static constexpr std::size_t kDenseTileEdges = 8192;
+  static constexpr std::size_t kDenseTileEdges = 4096;
   /// Values that fit a core's own cache need no prefetching.
   static constexpr std::size_t kCachedBytes = kMiB;
 
