@@ -17,15 +17,6 @@ constexpr std::size_t kRunEdges = 1024;
 /// Of the largest total weight. Beyond it, a value times its factor may not fit a float.
 constexpr double kSmallestShare = 1e-20;
 
-void add_scaled(BatchValues& sum, const BatchValues& term, float factor) {
-  for (std::size_t lane = 0; lane < kBatchColumns; ++lane) sum[lane] += factor * term[lane];
-}
-
-BatchValues scaled(BatchValues values, float factor) {
-  for (float& value : values) value *= factor;
-  return values;
-}
-
 VertexArray<bool> lacks_loop(const Graph& graph) {
   VertexArray<bool> lacks(graph);
   const auto search = [&](const EdgeBlock& block, std::uint32_t row, std::uint32_t end) {
@@ -94,7 +85,7 @@ void Diffusion::find_factors() {
 void Diffusion::start() {
   BatchValues* const shared = data();
   for_each_vertex(graph_, [&](Vertex vertex) {
-    shared[raw(vertex)] = scaled(features_[vertex], factors_[vertex].column);
+    shared[raw(vertex)] = features_[vertex] * factors_[vertex].column;
   });
 }
 
@@ -107,7 +98,7 @@ void Diffusion::hop_rows(const EdgeBlock& block, std::uint32_t first, std::uint3
     BatchValues sum{};
     for (; edge < stop; ++edge) {
       prefetch(shared + targets[std::min(edge + kEdgesAhead, last_edge)]);
-      add_scaled(sum, shared[targets[edge]], weight_of(edge));
+      sum = sum + shared[targets[edge]] * weight_of(edge);
     }
     return sum;
   };
@@ -116,14 +107,13 @@ void Diffusion::hop_rows(const EdgeBlock& block, std::uint32_t first, std::uint3
     const std::uint32_t slot = targets_.ghosts.slot(Vertex{row});
     const Factors factors = factors_[Vertex{row}];
     BatchValues sum{};
-    if (factors.loop != 0) add_scaled(sum, shared[slot], factors.loop);
+    if (factors.loop != 0) sum = sum + shared[slot] * factors.loop;
     for (std::size_t edge = block.begin(row), stop = block.end(row); edge < stop;
          edge += kRunEdges) {
-      add_scaled(sum, sum_edges(edge, std::min(edge + kRunEdges, stop)), 1);
+      sum = sum + sum_edges(edge, std::min(edge + kRunEdges, stop));
     }
-    BatchValues value = scaled(sum, factors.row);
-    add_scaled(value, features_[Vertex{row}], restart);
-    next_[slot] = scaled(value, is_last ? 1 : factors.column);
+    const BatchValues value = sum * factors.row + features_[Vertex{row}] * restart;
+    next_[slot] = value * (is_last ? 1 : factors.column);
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <cstring>
+
 #include "graphbsp/core/clock.hpp"
 
 namespace graphbsp::propagate {
@@ -26,7 +28,8 @@ FeatureStore::FeatureStore(const Graph& graph, const MatrixFile& matrix)
       values_.fill(batch * graph.local_count() + stored, vertices.size(), spare, [&](auto out) {
         for (std::size_t i = 0; i < out.size(); ++i) {
           out[i] = {};
-          std::copy_n(&rows[i * columns_ + batch * kBatchColumns], width_of(batch), out[i].data());
+          std::memcpy(out[i].parts, &rows[i * columns_ + batch * kBatchColumns],
+                      width_of(batch) * sizeof(float));
         }
       });
     }
@@ -54,8 +57,8 @@ void FeatureStore::get_rows(std::span<const Vertex> vertices, float* rows) const
     const auto run = values_.view(batch * graph_.local_count() + place_[first],
                                   place_[last] - place_[first] + 1, spare);
     for (std::size_t i = 0; i < vertices.size(); ++i) {
-      std::copy_n(run[place_[vertices[i]] - place_[first]].data(), width_of(batch),
-                  rows + i * columns_ + batch * kBatchColumns);
+      std::memcpy(rows + i * columns_ + batch * kBatchColumns,
+                  run[place_[vertices[i]] - place_[first]].parts, width_of(batch) * sizeof(float));
     }
   }
 }

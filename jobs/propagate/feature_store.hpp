@@ -1,10 +1,10 @@
 // The features of this rank's vertices, in batches of columns, in memory or in scratch.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <span>
 
+#include "graphbsp/core/lanes.hpp"
 #include "graphbsp/io/matrix_file.hpp"
 #include "graphbsp/vertex/spare_room.hpp"
 #include "graphbsp/vertex/vertex_array.hpp"
@@ -13,7 +13,7 @@ namespace graphbsp::propagate {
 
 /// A vertex's values in one batch fill a cache line, so an edge costs one random read.
 inline constexpr std::size_t kBatchColumns = kCacheLine / sizeof(float);
-using BatchValues = std::array<float, kBatchColumns>;
+using BatchValues = Lanes<float, kBatchColumns>;
 
 constexpr std::uint64_t batches_for(std::uint64_t columns) {
   return (columns + kBatchColumns - 1) / kBatchColumns;
