@@ -270,10 +270,13 @@ Footprint pairs_footprint(const GraphShare& share, std::uint64_t pairs) {
   const std::uint64_t names = share.name_bytes == 0 ? 0 : std::min(2 * mine, share.graph.vertices);
   const std::uint64_t name_bytes = share.name_bytes / share.graph.vertices + kBytesBesideName;
   const std::uint64_t readers = 2 * kMiB * thread_count() + 64 * kRoundEntries;
-  // The array grows by halves. Later that room holds a window's copy of its vertices.
-  return {.fixed_bytes = mine * sizeof(std::uint64_t) * 3 / 2,
-          .sort_bytes = pairs / share.ranks * (share.wide_ids ? 16 : 8),
-          .temporary_bytes = names * name_bytes + readers};
+  const std::uint64_t held = mine * sizeof(std::uint64_t);
+  // The log of the rows shrinks as the pairs grow, so it counts only where it is the larger. Their
+  // array grows by halves, and that room later holds a window's copy of its vertices.
+  return {.fixed_bytes = held,
+          .sort_bytes = share.wide_ids ? held : 0,
+          .temporary_bytes = names * name_bytes + readers,
+          .reserve_bytes = held / 2};
 }
 
 Buffer<std::uint64_t> read_pairs(const Graph& graph, const std::string& path,
