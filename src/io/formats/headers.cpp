@@ -166,7 +166,7 @@ bool read_konect_header(const Sample& sample, FilePlan& plan) {
   return true;
 }
 
-void check_counts(const std::string& file, const FilePlan& plan, const Tally& tally) {
+void check_counts(const std::string& file, const FilePlan& plan, const ParseCounts& tally) {
   if (!plan.declared) return;
   const DeclaredCounts& declared = *plan.declared;
   std::uint64_t edges = tally.edges;

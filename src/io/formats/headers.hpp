@@ -18,6 +18,6 @@ void read_metis_header(const Sample& sample, FilePlan& plan);
 bool read_konect_header(const Sample& sample, FilePlan& plan);
 
 /// Throws unless the whole file's tally agrees with its header.
-void check_counts(const std::string& file, const FilePlan& plan, const Tally& tally);
+void check_counts(const std::string& file, const FilePlan& plan, const ParseCounts& tally);
 
 }  // namespace graphbsp

@@ -10,7 +10,7 @@
 namespace graphbsp {
 
 /// Sums over a file's pieces, to hold against its header.
-struct Tally {
+struct ParseCounts {
   std::uint64_t edges = 0;
   std::uint64_t unusable_weights = 0;  // at least 1 if there are any
   std::uint64_t header_copies = 0;
@@ -27,7 +27,7 @@ struct Parsing {
   std::uint64_t first_vertex_line;  // METIS: the lines before this piece, comments aside
   bool tolerate_weights;            // count a bad weight, and go on
   EdgeSink& sink;
-  Tally tally{};
+  ParseCounts tally{};
   /// The lines or records that are done. After a BadLine, the next one is at fault.
   std::uint64_t lines = 0;
 

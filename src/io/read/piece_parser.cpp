@@ -4,7 +4,7 @@ namespace graphbsp {
 namespace {
 
 /// A tally is nothing but counters.
-std::span<std::uint64_t> counters_in(std::span<Tally> tallies) {
+std::span<std::uint64_t> counters_in(std::span<ParseCounts> tallies) {
   return {reinterpret_cast<std::uint64_t*>(tallies.data()),
           tallies.size_bytes() / sizeof(std::uint64_t)};
 }
@@ -72,8 +72,8 @@ void PieceParser::settle(Communicator& comm) {
   comm.barrier();  // where the other ranks learn of it
 }
 
-std::vector<Tally> PieceParser::totals(Communicator& comm) const {
-  std::vector<Tally> totals = tallies_;
+std::vector<ParseCounts> PieceParser::totals(Communicator& comm) const {
+  std::vector<ParseCounts> totals = tallies_;
   comm.sum_each(counters_in(totals));
   return totals;
 }

@@ -42,7 +42,7 @@ class PieceParser {
   void settle(Communicator& comm);
 
   /// Collective. By file.
-  std::vector<Tally> totals(Communicator& comm) const;
+  std::vector<ParseCounts> totals(Communicator& comm) const;
   EdgeSink& sink() { return *sinks_.mine(); }
   /// Hands the last edges to the log, and returns the vertices that searches start from.
   Buffer<VertexId> flush();
@@ -67,7 +67,7 @@ class PieceParser {
 
   std::mutex mutex_;
   Buffer<Done> done_;
-  std::vector<Tally> tallies_;
+  std::vector<ParseCounts> tallies_;
   std::optional<Fault> fault_;
   std::atomic<bool> failed_ = false;
 };

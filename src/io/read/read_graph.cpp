@@ -120,7 +120,7 @@ void settle_held_row(Communicator& comm, InputPlan& input, const NameTable& name
   const bool recurs = comm.any(has_either(names, input.held.names, input.graph.bipartite));
   std::uint64_t copies = 1;
   std::uint64_t others = 0;
-  for (const Tally& tally : parser.totals(comm)) {
+  for (const ParseCounts& tally : parser.totals(comm)) {
     copies += tally.header_copies;
     others += tally.edges;
   }
@@ -192,7 +192,7 @@ ReadGraph read_graph(Communicator& comm, const GraphOptions& options, const Prog
     report.weights_left_out =
         input.weight_problem.substr(0, input.weight_problem.find(". The first"));
   }
-  const std::vector<Tally> tallies = parser.totals(comm);
+  const std::vector<ParseCounts> tallies = parser.totals(comm);
   for (std::size_t file = 0; file < tallies.size(); ++file) {
     const std::string name = display_name(input.paths[file]);
     check_counts(name, input.files[file], tallies[file]);
