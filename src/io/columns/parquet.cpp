@@ -163,6 +163,7 @@ class ParquetTable : public ColumnSource {
   std::vector<std::string> headings() const override {
     std::vector<std::string> headings;
     const parquet::SchemaDescriptor& schema = *file_->metadata()->schema();
+    headings.reserve(schema.num_columns());
     for (int i = 0; i < schema.num_columns(); ++i)
       headings.push_back(schema.Column(i)->path()->ToDotString());
     // pandas appends the row numbers of a filtered table, which would pass for weights.
