@@ -29,7 +29,8 @@ void keep_at_least(std::uint32_t threshold, std::span<const Visit> visits, Buffe
   kept.resize(visits.size());
   Visit* out = kept.data();
   for (const Visit visit : visits) {
-    if (key_of(visit) >= threshold) *out++ = visit;
+    *out = visit;
+    out += key_of(visit) >= threshold;
   }
   kept.truncate(out);
 }

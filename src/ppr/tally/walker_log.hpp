@@ -19,7 +19,7 @@ class WalkerLog {
     std::span<const VertexNumber> down;
   };
 
-  void begin(std::size_t attempts) { visits_.assign(attempts, 0); }
+  void begin(std::size_t attempts) { visits_.assign(2 * attempts, 0); }
   void append(std::span<const Walker> walkers);
   VisitLog<Walker>& walkers() { return walkers_; }
 
@@ -28,7 +28,7 @@ class WalkerLog {
 
  private:
   VisitLog<Walker> walkers_;
-  std::vector<std::size_t> visits_;  // by attempt
+  std::vector<std::size_t> visits_;  // by label: two for each attempt
 };
 
 }  // namespace graphbsp::ppr
