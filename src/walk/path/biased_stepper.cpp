@@ -85,7 +85,7 @@ class BiasedStepper final : public Stepper {
             if (in_ != nullptr && !tests_apart) judge(in_edges, chunk);
             arrive(chunk);
             chunk = {chunk.begin(), std::remove_if(chunk.begin(), chunk.end(), is_gone)};
-            send(block.cells != nullptr ? choose<true>(block, chunk) : choose<false>(block, chunk));
+            block.cells != nullptr ? choose<true>(block, chunk) : choose<false>(block, chunk);
           });
   }
 
@@ -150,6 +150,8 @@ class BiasedStepper final : public Stepper {
     const VertexRecords::View vertices = vertices_.view();
     const bool weighted = out_.weighted();
     const std::uint32_t length = window_.length();
+    const bool alone = graph_.comm().size() == 1;
+    const Sender<Record> recorder = window_.recorder();
     std::array<Record, kChunk> records;
     const auto fetch = [&](std::size_t j) {
       vertices.prefetch_row(row_of(walkers[arriving[j]]));
@@ -158,7 +160,11 @@ class BiasedStepper final : public Stepper {
     with_prefetch(arriving.size(), fetch, [&](std::size_t j) {
       BiasedWalker& walker = walkers[arriving[j]];
       const std::uint32_t row = row_of(walker);
-      records[j] = {vertices.value(row), walker.cell};
+      if (alone) {
+        records[j] = {vertices.value(row), walker.cell};
+      } else {
+        recorder.send(walker.cell, {vertices.value(row), walker.cell});
+      }
       const bool dead_end = weighted ? out_.out_weight(row) == 0 : vertices.degree(row) == 0;
       const bool done = ends[j] || (walker.cell + 1) % length == 0 || dead_end;
       walker = {walker.cell + 1,
@@ -168,12 +174,12 @@ class BiasedStepper final : public Stepper {
                 0,
                 done ? Status::kGone : Status::kChoosing};
     });
-    window_.record(std::span(records).first(arriving.size()));
+    if (alone) window_.store(std::span(records).first(arriving.size()));
   }
 
-  /// One trial for each walker. Returns those that are not stuck.
+  /// One trial for each walker. Sends on those that are not stuck.
   template <bool kWeighted>
-  std::span<BiasedWalker> choose(const SamplerBlock block, std::span<BiasedWalker> walkers) {
+  void choose(const SamplerBlock block, std::span<BiasedWalker> walkers) {
     std::array<Pick, kChunk> picks;
     std::array<double, kChunk> heights;
     const VertexRecords::View vertices = vertices_.view();
@@ -190,7 +196,9 @@ class BiasedStepper final : public Stepper {
 
     const double always = std::min(bias_.near, bias_.far) / envelope_;
     const double back = bias_.back / envelope_;
-    std::size_t count = 0;
+    const bool alone = graph_.comm().size() == 1;
+    std::size_t kept = 0;  // by a lone rank, which sends them all in one copy
+    const Sender<BiasedWalker> sender(outbox_, graph_.placement().numbers());
     const auto fetch_edge = [&](std::size_t i) { block.prefetch_edge<kWeighted>(picks[i].edge); };
     with_prefetch(walkers.size(), fetch_edge, [&](std::size_t i) {
       BiasedWalker walker = walkers[i];
@@ -211,9 +219,13 @@ class BiasedStepper final : public Stepper {
       walker.vertex = target ^ ((target ^ walker.here) & -static_cast<std::uint32_t>(stays));
       walker.status = kStatuses[passes + 2 * stays];
       ++walker.trials;
-      walkers[count++] = walker;
+      if (alone) {
+        walkers[kept++] = walker;
+      } else {
+        sender.send(walker.vertex, walker);
+      }
     });
-    return walkers.first(count);
+    send(walkers.first(kept));
   }
 
   /// KnightKing's outlier folding. Where the bias for going back is above the envelope, the heights

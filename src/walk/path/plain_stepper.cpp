@@ -117,7 +117,7 @@ class PlainStepper final : public Stepper {
             arrived += arrives;
           }
         });
-    if (alone) window_.record(std::span(records).first(walkers.size()));
+    if (alone) window_.store(std::span(records).first(walkers.size()));
     return walkers.first(arrived);
   }
 

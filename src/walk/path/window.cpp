@@ -33,11 +33,6 @@ void Window::find_ends(std::span<const Walker> walkers, bool* ends) const {
   std::fill_n(ends, walkers.size(), false);
 }
 
-void Window::record(std::span<const Record> records) {
-  if (graph_.comm().size() == 1) return store(records);
-  outbox_.route(records, writers_, [](const Record& record) { return record.cell; });
-}
-
 void Window::store(std::span<const Record> records) {
   VertexId* const cells = cells_.data();
   const std::uint32_t first = writers_.begin(graph_.comm().rank());

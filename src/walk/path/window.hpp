@@ -49,8 +49,9 @@ class Window {
 
   /// These two take up to kChunk walkers, and are safe from many threads.
   void find_ends(std::span<const Walker> walkers, bool* ends) const;
-  void record(std::span<const Record> records);
-  /// The same one at a time, by cell. Not for a lone rank.
+  /// The records must be of this rank's rows, as all are on a lone rank.
+  void store(std::span<const Record> records);
+  /// Takes records for any rank's rows, one at a time, by cell. Not for a lone rank.
   Sender<Record> recorder() { return {outbox_, writers_}; }
   /// This rank's rows. A lone rank may fill them itself.
   std::span<VertexId> cells() { return cells_; }
@@ -64,8 +65,6 @@ class Window {
  private:
   /// No walker waits for its records, so they can save their trips.
   static constexpr std::uint32_t kDeliverEvery = 4;
-
-  void store(std::span<const Record> records);
 
   const Graph& graph_;
   const WalkRules& rules_;
