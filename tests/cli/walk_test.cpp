@@ -136,9 +136,23 @@ TEST_F(Walk, SameBitsOnAnyRanksThreadsAndResidence) {
 
 TEST_F(Walk, LinkedEdgesGiveTheSameBits) {
   const std::string graph = as_text(random_edges(3, 300, 2000));
-  for (const char* kind : {"--walks 9", "--undirected --length 300"}) {
-    EXPECT_EQ(run(graph, words(kind)).bits(), run(graph, words(kind), 2).bits()) << kind;
+  const auto expect_same_as_in_a_team = [&](const std::string& edges, const Words& options) {
+    EXPECT_EQ(run(edges, options).bits(), run(edges, options + words("--team-size 2"), 2).bits());
+  };
+  // The first corpus is too short for links.
+  for (const char* kind : {"--length 5", "--walks 9", "--undirected --length 300"}) {
+    SCOPED_TRACE(kind);
+    expect_same_as_in_a_team(graph, words(kind));
   }
+  // Offsets of 17 bits and ids of 32 leave a link too few for the degree of this hub.
+  TestEdges wheel;
+  constexpr std::int64_t kHub = UINT32_MAX;
+  constexpr int kSpokes = 1 << 15;
+  for (int leaf = 0; leaf < kSpokes; ++leaf) {
+    wheel.push_back({kHub, leaf});
+    if (leaf % 2 == 0) wheel.push_back({leaf, leaf + 1});
+  }
+  expect_same_as_in_a_team(as_text(wheel), words("--undirected --length 20"));
   EXPECT_THAT(run("4294967296 1\n1 4294967296\n", words("--source 1 --length 9 --walks 1"))
                   .integers("walk"),
               ::testing::Contains(4294967296));

@@ -23,10 +23,10 @@ std::unique_ptr<Stepper> make_plain_stepper(Run& run, Window& window, const Walk
 
 /// The memory for linking the edges, or 0 where that would not pay for so many hops.
 std::uint64_t link_bytes(const GraphFacts& graph, int ranks, double hops);
-/// For such walks on one rank, if they keep to out-edges that are in memory and never end by
-/// choice. Null if a recorded value needs over 32 bits.
-std::unique_ptr<Stepper> make_linked_stepper(Run& run, Window& window, const WalkRules& rules,
-                                             const EdgeSampler& out);
+/// For such walks on one rank, if they keep to unweighted out-edges that are in memory and never
+/// end by choice. Null if a recorded value needs over 32 bits.
+std::unique_ptr<Stepper> make_lone_stepper(Run& run, Window& window, const WalkRules& rules,
+                                           const EdgeSampler& out, bool links);
 
 /// `in` may be null if the bias is the same for near and far vertices.
 std::unique_ptr<Stepper> make_biased_stepper(Run& run, Window& window, const WalkRules& rules,

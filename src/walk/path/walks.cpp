@@ -113,9 +113,9 @@ Buffer<Walker> first_walkers(const Graph& graph, Sources& sources, std::uint64_t
 std::unique_ptr<path::Stepper> make_stepper(Run& run, path::Window& window, const WalkRules& rules,
                                             const EdgeSampler& out, const EdgeSampler* in,
                                             memory::Grant& links) {
-  if (links.bytes() > 0 && !rules.bias.matters() && out.in_memory() && in == nullptr &&
-      !rules.ends) {
-    if (auto linked = make_linked_stepper(run, window, rules, out)) return linked;
+  if (run.comm().size() == 1 && !rules.bias.matters() && out.in_memory() && !out.weighted() &&
+      in == nullptr && !rules.ends) {
+    if (auto lone = make_lone_stepper(run, window, rules, out, links.bytes() > 0)) return lone;
   }
   links = {};
   return rules.bias.matters() ? make_biased_stepper(run, window, rules, out, in)
