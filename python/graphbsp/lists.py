@@ -88,7 +88,8 @@ def _refuse_ambiguous(series: pd.Series) -> None:
     """Numbers are members in a table's column, and weights in a Series that members index."""
     index = series.index
     numbers_rows = index.name is None and index.dtype.kind in "iu" and index.is_monotonic_increasing
-    is_column = numbers_rows and (series.name is not None or isinstance(index, pd.RangeIndex))
+    like_a_list = series.dtype.kind != "f" and index.equals(pd.RangeIndex(len(index)))
+    is_column = numbers_rows and (series.name is not None or like_a_list)
     if series.dtype.kind in "iuf" and not is_column:
         raise ValueError(
             "a Series of numbers could hold members or their weights: give series.to_list() for "

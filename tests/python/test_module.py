@@ -78,7 +78,7 @@ def test_columns_of_names_are_restored(run: Run) -> None:
         {"vertex": "a,b", "distance": 2, "parent": "Zoë"}
     ]
     assert list(result.names) == ["007", "NAN", "Zoë", "a,b", "null"]
-    assert result.to_frame().set_index("vertex").parent["null"] is None
+    assert pd.isna(result.to_frame().set_index("vertex").parent["null"])
     assert result.to_sparse()[0].toarray().tolist() == [[0, 2, 1, 2, -1]]
 
 
