@@ -136,7 +136,9 @@ class Graph:
     def features(self, case: Case) -> Path:
         path = self.folder / f"{self.name}.features.npy"
         if not path.exists():
-            shape = (self.possible_sources(case), FEATURE_COLUMNS)
+            job = ["degree", "--graph", str(self.edges(case)), *self.options(case)]
+            with h5py.File(self._made(self.name + ".degrees.h5", job)) as degrees:
+                shape = (len(degrees["vertex"]), FEATURE_COLUMNS)
             np.save(path, np.random.default_rng(0).standard_normal(shape, np.float32))
         return path
 
