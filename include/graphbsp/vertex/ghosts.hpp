@@ -9,6 +9,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <span>
@@ -53,6 +55,11 @@ class Ghosts {
   /// `receive(first_slot, values)` for runs of its ghosts.
   template <class T, class ValueOf, class Receive>
   void fetch(ValueOf&& value_of, Receive&& receive) const;
+
+  /// Collective. The same for a few `owned` vertices, whose values then travel with their places.
+  /// This rank gets `receive(slot, value)`.
+  template <class T, class ValueOf, class Receive>
+  void fetch_some(const Bitset& owned, ValueOf&& value_of, Receive&& receive) const;
 
   /// Collective. Sets `values[slot]` to `value_of(vertex)` for every slot.
   template <class T, class ValueOf>
@@ -132,6 +139,40 @@ void Ghosts::fetch(ValueOf&& value_of, Receive&& receive) const {
   for (std::size_t done = 0; done < most_mirrors_; done += step) {
     covers_graph_ ? pack_all(done) : pack_mirrors(done);
     deliver<T>(parcels, next_slot, receive);
+  }
+}
+
+template <class T, class ValueOf, class Receive>
+void Ghosts::fetch_some(const Bitset& owned, ValueOf&& value_of, Receive&& receive) const {
+  // Bytes, as a T of many lanes would be padded to twice its size.
+  struct Update {
+    std::array<std::byte, sizeof(T)> value;
+    std::uint32_t place;  // among the receiver's ghosts from this rank
+  };
+  Communicator& comm = graph_->comm();
+  const std::size_t most = std::max(kRoundBytes / comm.size(), kMinMessageBytes) / sizeof(Update);
+  Outbox<Update> outbox(comm);
+  std::vector<std::uint32_t> next(comm.size());  // by rank
+  for (bool more = comm.size() > 1; more;) {
+    more = false;
+    for (int rank = 0; rank < comm.size(); ++rank) {
+      if (rank == comm.rank()) continue;
+      const auto mirrors = covers_graph_ ? std::span<const Vertex>() : mirrors_.from(rank);
+      const std::size_t count = covers_graph_ ? graph_->local_count() : mirrors.size();
+      Buffer<Update>& updates = outbox.to(rank);
+      for (std::uint32_t& place = next[rank]; place < count && updates.size() <= most; ++place) {
+        const Vertex vertex = covers_graph_ ? Vertex{place} : mirrors[place];
+        if (!owned.test(raw(vertex))) continue;
+        updates.push_back({std::bit_cast<decltype(Update::value)>(T(value_of(vertex))), place});
+      }
+      more |= next[rank] < count;
+    }
+    const auto take_in = [&](int owner, std::span<const Update> updates) {
+      for (const Update& update : updates) {
+        receive(first_slot_[owner] + update.place, std::bit_cast<T>(update.value));
+      }
+    };
+    more = exchange(comm, outbox, take_in, {.sum = {more ? 1U : 0U}}).sum[0] > 0;
   }
 }
 

@@ -77,6 +77,7 @@ class Iteration {
   std::span<const std::uint32_t> sources_in_order(const Pass& pass, const EdgeBlock& block,
                                                   std::uint32_t first, std::uint32_t end);
   void clear();
+  void fetch_ghosts();
   void make_pass(std::uint32_t moving_lanes, bool measures);
   void return_from_dead_ends(std::uint32_t moving_lanes);
   template <bool kPrefetch>
@@ -88,7 +89,8 @@ class Iteration {
   double damping_;
   Buffer<Scores> newest_;  // by slot
   Buffer<Scores> earlier_;
-  Bitset written_;
+  Bitset written_;             // the rows that may not be 0
+  Bitset ghosts_written_;      // likewise, by slot
   Buffer<StartShare> starts_;  // by row, and one past all rows last
   std::vector<Convergence> lanes_;
   std::array<double, kWidth> restart_mass_{};  // c
@@ -106,6 +108,8 @@ void Iteration<Real, kWidth>::clear() {
     earlier_.resize(ghosts_.slot_count());
     written_ = Bitset(setting_.graph.local_count());
     std::ranges::fill(written_.words(), UINT64_MAX);
+    ghosts_written_ = Bitset(setting_.graph.comm().size() > 1 ? ghosts_.slot_count() : 0);
+    std::ranges::fill(ghosts_written_.words(), UINT64_MAX);
   }
   const std::uint32_t rows = setting_.graph.local_count();
   parallel_ranges(rows, kVertexGrain, [&](std::size_t begin, std::size_t end) {
@@ -114,6 +118,14 @@ void Iteration<Real, kWidth>::clear() {
     };
     written_.for_each(clear_row, begin / 64, Bitset::words_for(end));
   });
+  parallel_ranges(ghosts_written_.words().size(), kVertexGrain / 64, [&](auto begin, auto end) {
+    const auto clear_ghost = [&](std::uint32_t slot) {
+      const bool is_ghost = slot - ghosts_.first_owned() >= rows && slot < ghosts_.slot_count();
+      if (is_ghost) newest_[slot] = earlier_[slot] = {};
+    };
+    ghosts_written_.for_each(clear_ghost, begin, end);
+  });
+  ghosts_written_.clear();
 }
 
 template <class Real, std::size_t kWidth>
@@ -149,6 +161,23 @@ void Iteration<Real, kWidth>::advance(std::uint32_t moving_lanes) {
   make_pass(moving_lanes, true);
 }
 
+// Ghosts that the batch has not reached stay 0, so a small reach costs little traffic.
+template <class Real, std::size_t kWidth>
+void Iteration<Real, kWidth>::fetch_ghosts() {
+  const auto value_of = [&](Vertex vertex) { return newest(vertex); };
+  if (!setting_.reach.has_all()) {
+    return ghosts_.fetch_some<Scores>(setting_.reach.vertices(), value_of,
+                                      [&](std::uint32_t slot, const Scores& values) {
+                                        newest_[slot] = values;
+                                        ghosts_written_.set(slot);
+                                      });
+  }
+  std::ranges::fill(ghosts_written_.words(), UINT64_MAX);
+  ghosts_.fetch<Scores>(value_of, [&](std::uint32_t first, std::span<const Scores> run) {
+    std::ranges::copy(run, newest_.data() + first);
+  });
+}
+
 template <class Real, std::size_t kWidth>
 void Iteration<Real, kWidth>::make_pass(std::uint32_t moving_lanes, bool measures) {
   const Graph& graph = setting_.graph;
@@ -164,10 +193,7 @@ void Iteration<Real, kWidth>::make_pass(std::uint32_t moving_lanes, bool measure
 
   setting_.reach.widen();
   std::ranges::copy(setting_.reach.vertices().words(), written_.words().begin());
-  ghosts_.fetch<Scores>([&](Vertex vertex) { return newest(vertex); },
-                        [&](std::uint32_t first, std::span<const Scores> run) {
-                          std::ranges::copy(run, newest_.data() + first);
-                        });
+  fetch_ghosts();
   const bool cached = newest_.size() * sizeof(Scores) <= kCachedBytes;
   for_each_row_range(setting_.in_edges.rows, kGrain, [&](const auto& block, auto first, auto end) {
     with_weights(block, [&](auto weight_of) {
