@@ -34,7 +34,8 @@ std::size_t Budget::in_use() const { return less(charged_, spillable_); }
 
 std::size_t Budget::limit_for(std::size_t array_bytes) const {
   const std::size_t needed = process_bytes_ + array_bytes;
-  // The last term outweighs the rounding in a message, and the start-up's own variation.
+  // The last term is a margin: the figure must still work after a message has rounded it, and in a
+  // run whose start-up takes a little more memory.
   return needed + needed / (kUnchargedShare - 1) + std::max(2 * kMiB, needed / 20);
 }
 
@@ -59,7 +60,7 @@ void Budget::charge(std::size_t bytes) {
   while (!try_charge(bytes)) {
     if (bytes > less(array_bytes_, in_use())) {
       ++refusals_;
-      // The plan did not foresee this array, so it cannot say what else will follow.
+      // The plan did not foresee this array, and others may follow, so ask for a generous amount.
       throw shortage(std::max<std::size_t>(promised_, in_use()) + 2 * bytes + in_use() / 2);
     }
     const std::lock_guard lock(spillers_mutex_);

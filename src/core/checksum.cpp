@@ -9,8 +9,8 @@
 
 namespace graphbsp {
 
-// The sum of each 32-bit word of the file times an odd key of its position. A word is the sum of
-// its shifted bytes, which is why a cut may even fall inside one.
+// The checksum is the sum of each 32-bit word of the file times an odd hash of its position. That
+// is linear in the word's bytes, so a piece may begin or end inside a word.
 std::uint64_t checksum_at(std::uint64_t offset, std::span<const std::byte> bytes) {
   constexpr std::size_t kWord = sizeof(std::uint32_t);
   const auto spread_of = [](std::uint64_t word) { return (word + 1) * kGoldenRatio; };

@@ -29,7 +29,8 @@ Claim::Claim(std::filesystem::path path, const std::string& purpose)
     : path_(std::move(path)),
       descriptor_(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666)) {
   if (descriptor_ < 0) throw bad_input("cannot write {}: {}", purpose, std::strerror(errno));
-  // One byte far past the end, as on SMB a lock also keeps this run's other ranks from writing.
+  // Lock one byte far past the end. SMB's locks are mandatory, so a lock on the data would keep
+  // this run's other ranks from writing it.
   struct flock lock {};
   lock.l_type = F_WRLCK;
   lock.l_start = INT64_MAX / 2;

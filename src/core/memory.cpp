@@ -25,7 +25,7 @@ std::size_t round_up(std::size_t bytes) {
   return (bytes + unit - 1) / unit * unit;
 }
 
-/// This and the next three return null if the system refuses.
+/// `map`, `allocate`, `remap` and `reallocate` return null if the system refuses.
 void* map(std::size_t bytes) {
   const std::size_t slack = bytes >= kHugePage ? kHugePage : 0;
   void* area =

@@ -26,7 +26,8 @@
 namespace graphbsp {
 namespace {
 
-/// Waking a thread takes some tens of microseconds, so a wait up to a few times that is spun.
+/// Waking a thread takes some tens of microseconds, so it spins for a few times that before it
+/// sleeps.
 constexpr double kSpinSeconds = 200e-6;
 
 void relax() {

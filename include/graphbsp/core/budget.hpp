@@ -76,7 +76,8 @@ class Budget {
   void charge_scratch(std::size_t bytes);
   void refund_scratch(std::size_t bytes) noexcept;
 
-  /// Keeps grants out of the `bytes` that needed arrays will come to.
+  /// Reserves `bytes` for the needed arrays, made or yet to be made, so that no grant takes their
+  /// room.
   void promise(std::size_t bytes) { promised_ = bytes; }
   /// As much of `wanted` as can be spared.
   std::size_t grant(std::size_t wanted);

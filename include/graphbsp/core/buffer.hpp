@@ -83,7 +83,8 @@ class Buffer {
   }
 
  private:
-  /// A large block grows without a copy, so in smaller steps: what is charged is then mostly used.
+  /// A large block grows by remapping, without a copy. So it can grow in smaller steps, which
+  /// leaves less of the budget on unused capacity.
   [[gnu::noinline]] void grow(std::size_t count) {
     const std::size_t step = block_.bytes() < 4 * kMiB ? capacity() / 2 : capacity() / 8;
     reallocate(std::max(count, capacity() + step));

@@ -37,7 +37,7 @@ struct Footprint {
 
 /// Of `first`, and of `second` made after it.
 constexpr Footprint operator+(const Footprint& first, const Footprint& second) {
-  // What `first` has freed by then makes room for `second`.
+  // `second` reuses the temporary memory that `first` has freed.
   const std::uint64_t reused = std::min(first.temporary_bytes, second.fixed_bytes);
   const std::uint64_t temporary = std::max(first.temporary_bytes - reused, second.temporary_bytes);
   const std::uint64_t while_sorting = first.temporary_bytes + first.sort_bytes;

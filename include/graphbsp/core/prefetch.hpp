@@ -6,7 +6,8 @@
 
 namespace graphbsp {
 
-/// Memory answers after some 300 ns, and can answer every 3.
+/// The prefetch distance. A read from memory takes some 300 ns, and one can complete every 3 ns, so
+/// about a hundred should be in flight.
 inline constexpr std::size_t kReadsAhead = 128;
 
 enum class Access { kRead, kReadOnce, kWrite };

@@ -14,7 +14,8 @@ class RangeIndex {
   RangeIndex() : RangeIndex({0, 0}) {}
   /// Range i is [bounds[i], bounds[i + 1]); bounds[0] is 0. Ranges may be empty.
   explicit RangeIndex(std::vector<std::uint32_t> bounds) : bounds_(std::move(bounds)) {
-    // With this many cells a range, few cells hold a bound, and the scan's branch is predictable.
+    // A table gives the first range of each cell of values, and `find` scans on from there. With
+    // this many cells for each range, the scan seldom moves, so its branch is predictable.
     constexpr std::size_t kCellsPerRange = 64;
     const int cell_bits = static_cast<int>(std::bit_width(size() * kCellsPerRange));
     shift_ = std::max(0, static_cast<int>(std::bit_width(bounds_.back())) - cell_bits);

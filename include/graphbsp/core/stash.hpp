@@ -47,7 +47,8 @@ class Stash final : private memory::Spiller {
     std::byte* memory = nullptr;  // null if the slab is in the file
     std::uint32_t filled = 0;
     std::uint32_t pieces = 0;
-    mutable std::atomic<std::uint32_t> copying = 0;  // threads; the slab stays where it is for them
+    /// The threads that are copying to or from it. It is not spilled meanwhile.
+    mutable std::atomic<std::uint32_t> copying = 0;
   };
 
   void spill() override;
@@ -58,7 +59,7 @@ class Stash final : private memory::Spiller {
   void retire_if_empty(std::uint32_t slab);
 
   std::shared_ptr<memory::Budget> budget_;
-  std::size_t slabs_allowed_;  // more, in memory
+  std::size_t slabs_allowed_;  // how many more it may keep in memory
   mutable std::mutex mutex_;
   std::deque<Slab> slabs_;
   std::size_t spill_cursor_ = 0;
