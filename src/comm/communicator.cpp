@@ -46,7 +46,8 @@ struct Communicator::State {
         roll_call(world, rank, size),
         bytes_from(size),
         teams({0, static_cast<std::uint32_t>(size)}) {
-    // Each round waits for a handshake, which over a network costs more than a cache miss.
+    // Each round waits for a handshake. Across nodes that costs more than outgrowing the cache
+    // does, so rounds are longer there.
     if (std::ssize(node_ranks) < size) transfer.set_round_bytes(4 * kMiB);
   }
 

@@ -37,7 +37,7 @@ void combine(Record& all, const Record& other) {
   all.status = other.status;
 }
 
-// By way of copies, as MPI does not align what it takes for bytes.
+// Works on copies, since MPI sees the records as plain bytes and need not align them.
 void combine_records(void* from, void* into, int* count, MPI_Datatype* /*type*/) {
   for (std::size_t at = 0; at < *count * sizeof(Record); at += sizeof(Record)) {
     Record other{};

@@ -29,7 +29,8 @@ enum class Collective : std::uint8_t {
   kMeeting  // of a team, on its way to a call of all teams
 };
 
-/// Ranks must agree on the first two. They may come from different lines, as MPI allows.
+/// Ranks must agree on `collective` and `argument`. `site` only serves error messages: ranks may
+/// call from different lines, as MPI allows.
 struct Call {
   Collective collective;
   std::uint64_t argument = 0;  // a size, or the root

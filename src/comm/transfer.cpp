@@ -154,7 +154,8 @@ void Transfer::run(std::span<const Parcel> parcels, std::span<const std::uint64_
     }
   };
 
-  // Without room for them, the bytes are received in rounds and dropped.
+  // If `place` throws, the bytes are still received, in rounds, and dropped, so that no sender
+  // hangs.
   std::byte* room = nullptr;
   if (delivery.place) unless_failed([&] { room = delivery.place(bytes_from); });
   const bool in_place = delivery.place && !error;

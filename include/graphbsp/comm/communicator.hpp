@@ -83,7 +83,7 @@ class Communicator {
   std::unique_ptr<Communicator> by_node();
   /// Makes each range of ranks a team, once. `together` here then covers the teams' calls too.
   void form_teams(RangeIndex teams);
-  /// These four are not collective. Until teams are formed, all ranks are one.
+  /// The next four are not collective. Until teams are formed, all ranks are one team.
   const RangeIndex& teams() const;
   Communicator& team();
   /// Of a team: the communicator that formed it. Of any other: itself.
@@ -117,8 +117,8 @@ class Communicator {
   /// end.
   void all_gather(std::span<const std::byte> mine, std::span<const std::size_t> first_from,
                   std::byte* all, CallSite site = CallSite::current());
-  /// Lays the ranks' counts end to end from `end`, and moves that on. Returns where this rank's
-  /// begins.
+  /// An exclusive prefix sum: returns `end` plus the counts of all lower ranks, and then adds the
+  /// total to `end`.
   std::uint64_t allot(std::uint64_t count, std::uint64_t& end, CallSite site = CallSite::current());
   std::string broadcast(std::string bytes, int root = 0, CallSite site = CallSite::current());
 
@@ -130,7 +130,7 @@ class Communicator {
 
  private:
   struct State;
-  /// Of those of `parent`'s ranks that give the same `group`, ordered by `key`.
+  /// As MPI_Comm_split: a communicator of the ranks that give the same `group`, ordered by `key`.
   static std::unique_ptr<Communicator> split(State& parent, int group, int key);
 
   std::unique_ptr<State> state_;
