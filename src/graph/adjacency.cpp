@@ -61,7 +61,8 @@ Footprint Adjacency::footprint(std::uint64_t rows, std::uint64_t edges, WeightWi
 }
 
 std::uint64_t Adjacency::edges_being_read(std::uint64_t edges, std::uint64_t hub_edges) {
-  // A row is never cut, and a thread keeps the room of the longest that it has read.
+  // A row is always read whole, and a thread's buffer stays as large as the longest row that it has
+  // read.
   return std::min(kDiskBlockEdges, edges / kMinDiskBlocks) +
          thread_count() * std::max(hub_edges, std::min(kStretchEdges, edges));
 }

@@ -73,8 +73,8 @@ class EdgeLog {
   WeightWidth weight_width_ = WeightWidth::kNone;
 };
 
-/// Stands for a name in a log that only serves to estimate the graph's size: a hash of the name,
-/// above its length with the NUL.
+/// Stands for a name in a log that only serves to estimate the graph's size: the high bits are a
+/// hash of the name, and the low ones its length with the NUL.
 inline constexpr int kNameLengthBits = 20;
 constexpr VertexId hashed_name_id(std::uint64_t hash, std::uint32_t bytes) {
   return static_cast<VertexId>(hash >> (kNameLengthBits + 1) << kNameLengthBits | bytes);

@@ -33,7 +33,7 @@ std::uint64_t name_run_bytes(const GraphShare& share) {
   if (share.name_bytes == 0) return 0;
   const std::uint64_t even =
       (share.name_bytes + share.graph.vertices * sizeof(std::uint64_t)) / share.ranks;
-  return even + even / 8;  // runs are cut at samples, and their arrays grow by steps
+  return even + even / 8;  // a sample sort splits unevenly, and buffers have spare capacity
 }
 
 std::vector<std::uint64_t> ShardEdges::ends() const {

@@ -70,8 +70,8 @@ struct RankNeeds {
   std::vector<Footprint> loading{};
 };
 
-/// All that a plan must know of a graph. As a GraphShare it has the most that any rank has of each
-/// size.
+/// All that a plan must know of a graph. Its GraphShare base holds each size's maximum over the
+/// ranks.
 struct GraphSizes : GraphShare {
   /// From every rank's share.
   explicit GraphSizes(std::span<const GraphShare> shares);
