@@ -32,14 +32,15 @@ std::size_t tail_bytes_within(std::size_t bytes_a_thread, std::size_t buckets) {
   return std::bit_floor(std::clamp(bytes_a_thread / buckets, kMinTailBytes, kMaxTailBytes));
 }
 
-/// Short tails stay in the cache, but where arcs spill, long ones make for long writes.
+/// A tail is a thread's write buffer for one bucket. Short tails stay in the cache, but where arcs
+/// spill to scratch, long ones make the writes more efficient.
 memory::Grant room_for_long_tails(const AdjacencyShape& shape, std::size_t arc_bytes) {
   if (shape.expected_edges * arc_bytes <= memory::available() / 2) return {};
   return memory::Grant(buckets_for(shape) * kMaxTailBytes * thread_count());
 }
 
-/// Buckets are sorted side by side while they have no more arcs than this between them: enough for
-/// a bucket on each thread, as these vary, but not for several hubs.
+/// The most arcs in a wave, the buckets that are sorted in parallel. It has room for a bucket of a
+/// little over the mean size on each thread, but not for several hubs at once.
 std::uint64_t wave_arcs(const AdjacencyShape& shape, int row_bits) {
   const double mean = std::ldexp(shape.expected_edges / std::max<double>(1, shape.rows), row_bits);
   return std::min(shape.expected_edges, static_cast<std::uint64_t>(1.25 * mean) * thread_count());
@@ -194,7 +195,8 @@ Adjacency AdjacencyBuilder<A>::finish() {
   if (shape_.weights == WeightWidth::kNarrow) arrays.narrow_weights = {added_, shape_.residence};
   if (shape_.weights == WeightWidth::kWide) arrays.wide_weights = {added_, shape_.residence};
 
-  // A bucket's place is known only once those before it are rid of repeats: hence the waves.
+  // A bucket's offset is known only once the repeats in all earlier ones are merged. So each wave
+  // of buckets is sorted first, and then placed and stored.
   AdjacencyShape arrived = shape_;
   arrived.expected_edges = added_;
   Buffer<A> space(std::max(wave_arcs(arrived, row_bits_), std::ranges::max(sizes)));

@@ -14,7 +14,8 @@ constexpr int kMaxBlockBits = 14;
 /// The heaviest block may have this share of the edge ends, beyond its heaviest vertex: little
 /// enough to balance a thousand ranks.
 constexpr double kFineShare = 1.0 / 8192;
-/// Or this share, where doubling the block keeps kLocalityGain more of the edges inside blocks.
+/// It may have this larger share if doubling the block size brings another kLocalityGain of the
+/// edges inside blocks.
 constexpr double kCoarseShare = 1.0 / 128;
 constexpr double kLocalityGain = 0.02;
 

@@ -48,7 +48,8 @@ class DistinctCount {
  private:
   static constexpr int kBits = 14;
 
-  /// By the hash's first bits: one more than the most zeros that a hash has ended in.
+  /// The registers, indexed by a hash's top bits. Each holds the most trailing zeros seen, plus
+  /// one.
   std::vector<std::uint8_t> runs_ = std::vector<std::uint8_t>(1 << kBits);
 };
 

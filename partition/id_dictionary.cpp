@@ -15,8 +15,8 @@ using Word = SparseBitset::Word;
 
 constexpr std::size_t kLookAheadEdges = 16;
 
-/// A word counts the edges that leave its ids in its high half, and those that enter in the low
-/// one.
+/// Until ids are numbered, `Word::base` counts edges: the out-edges of the word's ids in its high
+/// half, and their in-edges in its low half.
 constexpr std::uint64_t kAsSource = std::uint64_t{1} << 32;
 /// A thread may always keep this many words to itself.
 constexpr std::uint64_t kFewWords = 1 << 14;

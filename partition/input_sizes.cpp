@@ -36,7 +36,8 @@ InputCounts count_edges(Communicator& comm, const RawGraph& input, BlockSize blo
   facts.far_per_mille = block.far_per_mille;
   facts.weights = static_cast<WeightWidth>(comm.max(raw(input.log->weight_width())));
 
-  // The log lists a vertex that was declared as an edge to itself, which is not stored.
+  // The log holds each declared vertex as a loop, which will not be stored. Take those out of the
+  // counts, evenly over the shards.
   const double listed = std::reduce(counts.edges.out.begin(), counts.edges.out.end());
   const double declared = (listed - facts.edges) / kShards;
   for (auto* side : {&counts.edges.out, &counts.edges.in}) {
@@ -132,8 +133,8 @@ std::vector<Footprint> loading_stages(const InputCounts& counts, const GraphShar
   };
   const std::uint64_t log_edges = rescaled(counts.log_edges);
   const std::uint64_t log_bytes = rescaled(counts.log_bytes);
-  // At another rank count, a rank's edges are taken to name their ends at random, which is the
-  // worst case.
+  // When planning for another rank count, assume the worst: that each rank's edges have random
+  // ends, so that it sees as many distinct words as it can.
   const double all_words = counts.words;
   const double seen = as_read
                           ? counts.words_seen
@@ -161,7 +162,7 @@ std::vector<Footprint> loading_stages(const InputCounts& counts, const GraphShar
   sorting.temporary_bytes = built.temporary_bytes;
   sorting.sort_bytes = built.sort_bytes;
 
-  // The log drains as the sort keys gather.
+  // The log is freed as fast as the sort keys are made, so only the larger of the two counts.
   const std::uint64_t arc_bytes = share.graph.weighted() ? sizeof(WeightedArc) : sizeof(Arc);
   const Footprint placing{
       .fixed_bytes = sorting.fixed_bytes + SparseBitset::table_bytes(words.seen),

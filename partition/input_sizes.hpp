@@ -8,7 +8,7 @@ namespace graphbsp {
 
 /// The same on every rank. Figures for one rank are the fullest's, among the ranks that read.
 struct InputCounts {
-  GraphShare whole;  // but for its `ranks`, which read, it has only what holds for the whole graph
+  GraphShare whole;  // the whole graph's figures, and the number of ranks that read it
   ShardTable shards;
   ShardEdges edges;  // as they will be stored
   std::uint64_t words = 0;

@@ -29,8 +29,8 @@ struct LayoutShape {
   bool at_both_ends = false;
 };
 
-/// Where the graph's own edges are. But a program that declared no footprint must not fail for a
-/// copy that the disk can hold.
+/// A layout goes where the graph's own edges are, or to disk if it does not fit in memory. That can
+/// happen in a program that declared no footprint, which should still run.
 Residence residence_for(const Graph& graph, const LayoutShape& shape);
 /// Of `lay_out`.
 Footprint lay_out_footprint(const GraphShare& share, const LayoutShape& shape);

@@ -103,7 +103,8 @@ class SparseBitset {
   }
   Word* claim(std::uint64_t key);
 
-  /// Odd, and leaves gaps between consecutive keys in which the probes of other runs end.
+  /// An odd multiplier, so that consecutive keys get distinct slots with gaps between them. Linear
+  /// probes then soon reach a vacant slot.
   static constexpr std::uint64_t kSpread = 0x9E3779B1;
 
   int word_bits_;
