@@ -28,7 +28,7 @@ class Checkpoints {
 
   /// The newest one that is whole, if any.
   const std::optional<Manifest>& newest() const { return newest_; }
-  /// Gives that one up for the one before.
+  /// Counts the newest as damaged, and goes back to the whole one before it.
   void fall_back();
   std::size_t damaged() const { return damaged_; }
 

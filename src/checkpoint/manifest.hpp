@@ -25,7 +25,8 @@ struct Manifest {
   std::uint64_t state_checksum = 0;
 
   std::string text() const;
-  /// Nothing if the text is damaged. Of a later version, only that is read.
+  /// Returns nothing if the text is damaged. From a manifest of a later format, only `version` is
+  /// read.
   static std::optional<Manifest> parse(const std::string& text);
 };
 

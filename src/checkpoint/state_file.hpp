@@ -12,8 +12,8 @@
 
 namespace graphbsp {
 
-/// Collective for all teams; several can save only replicated values. Sets the manifest's sections
-/// and checksum.
+/// Collective for all teams. With more than one team, the state may hold only replicated values.
+/// Sets the manifest's sections and checksum.
 void write_state(const Graph& graph, const State& state, SharedFile& file, Manifest& manifest);
 /// Collective.
 void read_state(const Graph& graph, const State& state, const File& file, const Manifest& manifest);
