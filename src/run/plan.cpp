@@ -49,7 +49,8 @@ struct Totals {
     raise_to(peak, held + granted + kept);
     raise_to(ample, promised + std::max(Budget::spare_for(granted),
                                         granted + waiting - std::min(waiting, spilled)));
-    // A layout in reserve is sorted, from keys twice its size, in what memory is left by then.
+    // A layout in reserve is sorted from keys twice its size. Those that do not fit the spare
+    // memory go to scratch.
     raise_to(scratch, stored + less(2 * stage.reserve_edge_bytes, spare - granted));
     // Scratch is taken and given back in slabs, which several structures leave partly filled.
     raise_to(scratch,

@@ -109,7 +109,8 @@ void Recovery::save(const State* state, std::uint64_t supersteps) {
   const PhaseScope writing(Phase::kWrite);
   const std::optional<Manifest>& newest = checkpoints_->newest();
   if (rows_ != nullptr) {
-    // Without new rows the save stays due, and the older checkpoint stays of use.
+    // With no new rows, keep the existing checkpoint. The timer is not reset, so the next chance to
+    // save is taken.
     if (newest && rows_->next_row() - rows_->begin_row() == saved_rows_) return;
     RowTable::Mark mark = rows_->secure();
     std::string layout = rows_->layout();

@@ -30,8 +30,8 @@ class Recovery {
   /// Starts or resumes the rows, which from now on are all that is saved. Returns likewise.
   std::optional<std::uint64_t> begin_rows(RowTable& rows, ResultSink& result);
 
-  /// Not collective. A request rides in the next exchange, so that it costs no message: one to stop
-  /// in that of `hearers`, and one to save in that of all teams.
+  /// Not collective. Raises a flag for the next roll call, which costs no extra message. A request
+  /// to stop is raised on `hearers`, and one to save on the communicator of all teams.
   void raise_requests(Communicator& hearers, double time);
   /// May save, and may throw the error that stops the run.
   void serve_requests(const State* state, std::uint64_t supersteps);

@@ -52,9 +52,9 @@ int fewest_to_hold(const GraphSizes& graph, const Job& job, const PlanRequest& r
   return size < over_half ? size : graph.ranks;
 }
 
-// T teams load and lay out the graph T - 1 times more often than one does. One team of all ranks
-// instead wastes work on each row: about the root of T - 1 times what a small team spends on it.
-// docs/cost-model.md has an example.
+// T teams cost T - 1 extra copies of the graph to load and lay out. One team of all ranks instead
+// adds overhead to each row, about sqrt(T - 1) times what the row costs a small team. So teams pay
+// once the rows' work exceeds sqrt(T - 1) loads of the graph. docs/cost-model.md has an example.
 bool rows_pay_for(std::size_t teams, const GraphSizes& graph, const Job& job,
                   const PlanRequest& request) {
   const RowWork work = job.row_work(graph);
@@ -80,7 +80,7 @@ RangeIndex teams_on_nodes(std::span<const int> nodes, int needed, int least) {
   int end = 0;
   for (const int node : nodes) {
     end += node;
-    // A node that has too few ranks waits for those of the next.
+    // A node with too few ranks for a team is joined with the next node.
     if (end - static_cast<int>(bounds.back()) < needed) continue;
     add_teams(bounds, std::max(needed, std::min(least, node)), end);
   }

@@ -16,7 +16,7 @@
 
 namespace graphbsp {
 
-/// Which of Run's ways to write the job takes. Jobs that write rows get --part.
+/// Which of Run's four `write` functions the job calls. Jobs that write rows get --part.
 enum class ResultShape { kPerVertex, kRankings, kWalks, kOwnFile };
 
 struct JobInfo {
@@ -24,9 +24,9 @@ struct JobInfo {
   std::string summary;
   std::string example{};  // the arguments after the job's name
   ResultShape shape = ResultShape::kPerVertex;
-  /// Above 0, the job gets --team-size, and by default no team has fewer of a node's ranks. Only
-  /// for a job whose rows all come from `write_walks` or `rank_sources`. Each team then calls
-  /// Job::run with a copy of the graph, and `run.comm()` is the team.
+  /// The smallest default team, on a node that has so many ranks. Above 0, the job gets
+  /// --team-size. Only for a job whose rows all come from `write_walks` or `rank_sources`. Each
+  /// team then calls Job::run with a copy of the graph, and `run.comm()` is the team.
   int least_team = 0;
 };
 

@@ -63,7 +63,8 @@ struct Option {
   Scope scope = Scope::kJob;
   bool shapes_result = true;
   bool given = false;
-  /// It was given to a kept graph, for those jobs that have a use for it. `refuse` takes it back.
+  /// Set if the option was given to a kept graph and not to this job. `Options::refuse` clears it
+  /// without an error, which tells the graph that the job has no use for it.
   mutable bool offered = false;
   std::function<void(const std::string&)> set;    // called for each value given
   std::function<std::optional<Attribute>()> get;  // nothing where the option has no value

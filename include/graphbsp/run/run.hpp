@@ -71,8 +71,9 @@ class Run {
   /// Over all loops, including those taken from a checkpoint.
   std::uint64_t supersteps() const;
 
-  /// These four are not collective; rank 0's calls count. The first two cost a store.
-  /// For the time left. Without a call, it follows the rows written.
+  /// The next four are not collective, and only rank 0's calls take effect. The first two are cheap
+  /// enough for every superstep. `set_progress` gives the estimate of the time left. Without a
+  /// call, it follows the rows written.
   void set_progress(double done, double total) { fraction_done_ = total > 0 ? done / total : -1; }
   /// Vertices or walkers at work in this superstep, for --verbose.
   void set_active(std::uint64_t count) { active_ = count; }
@@ -99,7 +100,8 @@ class Run {
 
   /// Calls `job`. If one of several teams is stopped in it, all save their rows and stop.
   void carry_out(const std::function<void()>& job);
-  /// Gives the result its name and removes the checkpoints. The fronts call these two.
+  /// Gives the result its name and removes the checkpoints. The command line and KeptGraph call
+  /// this and `carry_out`; a job does not.
   void finish();
 
  private:
