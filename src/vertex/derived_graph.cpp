@@ -29,7 +29,8 @@ Graph mirrored(const Graph& graph, AdjacencyShape shape) {
 }  // namespace
 
 Graph vertex_subset(const Graph& graph, std::uint32_t kept) {
-  // With the same loads, each rank gets the same shards again. Its first shard takes all it keeps.
+  // The shards' loads are unchanged, so each rank gets the same shards as before. All vertices that
+  // it keeps are counted in the first of them.
   const Placement& whole = graph.placement();
   ShardTable shards = whole.shards();
   std::ranges::fill(shards.vertices, 0);

@@ -38,7 +38,8 @@ bool Ghosts::covers_graph(const GraphFacts& facts, int ranks) {
   return ranks == 1 || far_edges / ranks >= kEdgesPerVertex * facts.vertices;
 }
 
-// Edges that leave their block of ids are taken to fall at random, but a hub's never meet.
+// Edges that leave their block of ids are assumed to have random ends, except that a hub's
+// neighbours are all distinct.
 std::uint64_t Ghosts::expected_count(const GraphShare& share, Direction direction) {
   if (covers_graph(share.graph, share.ranks)) return share.graph.vertices - share.vertices;
   const double all = share.graph.vertices;

@@ -12,7 +12,7 @@ namespace {
 /// `remove_chains` costs about as much as a superstep for every so many of a rank's vertices.
 constexpr std::uint64_t kVerticesPerStep = 1024;
 constexpr std::uint64_t kMinStepsBeforeChains = 32;
-/// What it may take. Without that room, chains go step by step.
+/// The memory for `remove_chains`. Without it, a chain is peeled a superstep at a time.
 constexpr std::uint64_t kChainVertexBytes = 64;
 constexpr std::uint64_t kChainEdgeBytes = 32;
 

@@ -8,7 +8,8 @@ namespace {
 
 /// A first send pays for this many repeats of a vertex of the mean degree.
 constexpr std::int64_t kRepeatsEarned = 4;
-/// A superstep costs about as much as sending along this many edges, so it may as well do that.
+/// A superstep's fixed cost is about that of sending along this many edges, so each earns that much
+/// credit.
 constexpr std::int64_t kSuperstepEdges = 1024;
 
 }  // namespace
@@ -81,7 +82,8 @@ void RepeatLimit::admit(Buffer<Vertex>& senders) {
   senders.truncate(out);
   if (!senders.empty()) return;
 
-  // All that are settled, or else the lowest alone, since it may improve the next.
+  // Release all held vertices that are settled. If there is none, release only the lowest, on
+  // credit, since its messages may improve the next one.
   while (holds_any()) {
     const Entry lowest = heap_[0];
     if (lowest.priority() > settled_ && !(senders.empty() && pay_for(lowest.vertex))) return;

@@ -73,7 +73,7 @@ class Buckets {
     if (order == Order::kRising || vertices.size() > kKeptEntries) sort_vertices(vertices);
   }
 
-  /// These three are as a Frontier's, for the current bucket. Where repeats must be limited,
+  /// The next three work as in Frontier, on the current bucket. Where repeats must be limited,
   /// `take_part` takes nothing, and leaves that to `take`.
   void add_to(std::size_t part, Vertex vertex) {
     members_.set(raw(vertex));

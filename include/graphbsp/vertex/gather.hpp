@@ -46,7 +46,7 @@ class Gather {
                                                       block.degree(row)));
         }
       }
-      // Or each thread would come to hold the room of the largest hub.
+      // Free a large buffer, or every thread would end up with one the size of the largest hub.
       if (values.capacity() > kKeptValues) values = {};
     });
   }

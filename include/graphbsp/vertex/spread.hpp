@@ -85,7 +85,8 @@ class Spread {
     if constexpr (SendsOwnNumber<Rule>) {
       return search_may_pull(graph.facts()) && graph.out_edges().residence() == Residence::kMemory;
     } else {
-      // Such a pull gains too little to build or share anything for it.
+      // A pull that cannot stop early gains little. It is used only where it is free to set up: on
+      // a lone rank that has the in-edges already.
       return graph.comm().size() == 1 && has_in_edges(graph, UsesWeights<Rule>);
     }
   }

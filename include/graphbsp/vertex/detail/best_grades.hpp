@@ -1,6 +1,7 @@
-// The best grade of message that this rank has sent to each vertex, its own or a ghost. At four
-// bytes a vertex it stays nearer the core than the program's own state, and spares most of the
-// traffic between ranks.
+// The best grade of message that this rank has sent to each vertex, its own or a ghost. A message
+// of a worse grade is dropped at the sender (see GradesMessages in rule.hpp), which saves most of
+// the traffic between ranks. At four bytes a vertex, the table also caches better than the
+// program's own state.
 //
 // The table is direct-mapped, and may forget: that only lets a useless message through.
 #pragma once
@@ -53,7 +54,8 @@ class BestGrades {
   }
 
  private:
-  /// An entry has the bits of the number that its place does not tell, and then the grade's first.
+  /// As in a hardware cache, an entry's high bits are a tag: the bits of the vertex's number that
+  /// are not in the index. Its other bits are the grade's most significant ones.
   std::atomic_ref<std::uint32_t> entry(std::uint32_t to) {
     return std::atomic_ref(entries_[to & index_mask_]);
   }

@@ -1,8 +1,9 @@
 // Applies an edge rule from the senders' side. Programs use it through Spread.
 //
-// Edges are expanded into a batch of offers, and a loop without branches sifts out those that their
-// targets want, so that its random reads overlap. Threads then hand the few that are left to the
-// thread that owns the target. Small steps stay on one thread, or go by region (regions.hpp).
+// Edges are expanded into a batch of offers, each a message and its target. A loop without branches
+// keeps those that their targets want, so that its random reads overlap. Threads then hand the few
+// that are left to the thread that owns the target. Small steps stay on one thread, or go by region
+// (regions.hpp).
 #pragma once
 
 #include <algorithm>
@@ -40,8 +41,8 @@ class Push {
     const std::uint64_t senders =
         drain ? std::min<std::uint64_t>(share.vertices, kSliceSenders) : share.vertices;
     const std::uint64_t messages = SendsOwnNumber<Rule> ? 0 : senders * sizeof(Message);
-    // Offers wait for another thread or rank: a round of them, and the rest of a hub's if they are
-    // wanted.
+    // Offers for other threads or ranks are buffered, a round at a time. A hub's row is expanded
+    // whole and can overshoot the round, which the reserve covers.
     const std::uint64_t waiting = share.ranks > 1 || thread_count() > 1 ? share.edges : 0;
     const std::uint64_t round = std::min(waiting, 2 * kRoundOffers * thread_count());
     const std::uint64_t at_hubs = std::min(waiting - round, share.hub_edges);
@@ -52,7 +53,7 @@ class Push {
   }
 
   /// Collective. Sends from the vertices that `set.take` gives, and adds those that wake to `set`.
-  /// To `drain` is to go on so until this rank has none to take.
+  /// With `drain`, repeats that until this rank has none left to take.
   template <class Set>
   void run(Set& set, bool drain) {
     if constexpr (GradesMessages<Rule>) {
@@ -163,7 +164,8 @@ class Push {
     apply_handed(set);
   }
 
-  /// Regions take turns with the offers that cross between them, until none do.
+  /// All regions work in parallel, and then swap the offers that cross between them. That repeats
+  /// until none cross.
   template <class Set>
   void send_in_regions(Set& set, bool drain) {
     for (bool first = true, crossed = true; crossed; first = false) {
@@ -313,10 +315,11 @@ class Push {
     return left;
   }
 
-  /// Copies the offers that are wanted to `kept`, and takes `origin` off their targets.
+  /// Copies the offers that are wanted to `kept`, and subtracts `origin` from their targets.
   std::span<const Offer> sift(std::span<const Offer> offers, std::uint32_t origin,
                               Offer* kept) const {
-    // Apart from the copying, no address in this loop waits for one of its reads.
+    // Testing is a loop of its own, in which no address depends on an earlier result, so its cache
+    // misses overlap.
     std::array<bool, kBatch> wanted;
     for (std::size_t i = 0; i < offers.size(); ++i) {
       wanted[i] = wants(rule_, Vertex{offers[i].to - origin}, offers[i].message);

@@ -43,8 +43,9 @@ class RepeatLimit {
   bool holds_any();
   void clear() { heap_.clear(); }
 
-  /// Between supersteps, these two. The second is collective, and is needed where any rank holds
-  /// vertices back; `lowest` is that of this rank's other vertices in the bucket.
+  /// Call these two between supersteps. `find_settled` is collective, and is needed if any rank
+  /// holds vertices back. `lowest` is the lowest priority among the bucket's other vertices on this
+  /// rank.
   void begin_superstep();
   void find_settled(Priority lowest);
   Priority priority_of(Vertex vertex) const { return priority_of_(vertex); }
