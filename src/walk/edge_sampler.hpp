@@ -13,7 +13,8 @@
 
 namespace graphbsp {
 
-/// One row in 16 ends in the next cache line, and one such miss costs more than 16 prefetches.
+/// Prefetches both of a row's offsets. For one row in 16 they lie in different cache lines, and
+/// that miss would cost more than the 16 extra prefetches.
 inline void prefetch_offsets(const std::uint32_t* offsets, std::uint32_t row) {
   prefetch(offsets + row);
   prefetch(offsets + row + 1);
@@ -21,7 +22,7 @@ inline void prefetch_offsets(const std::uint32_t* offsets, std::uint32_t row) {
 
 /// One for each edge. A row whose weights are all 0 leads to kNoNumber.
 struct AliasCell {
-  std::uint32_t threshold;  // a coin below it takes the edge's own target
+  std::uint32_t threshold;  // a random `Pick::coin` below it takes `own`, else `alias`
   std::uint32_t own;
   std::uint32_t alias;
 };
@@ -62,7 +63,7 @@ struct SamplerBlock : EdgeBlock {
     if constexpr (kWeighted) {
       const AliasCell& cell = cells[pick.edge];
       const std::uint32_t takes_own = -static_cast<std::uint32_t>(pick.coin < cell.threshold);
-      return cell.alias ^ ((cell.own ^ cell.alias) & takes_own);  // a branch would be a coin toss
+      return cell.alias ^ ((cell.own ^ cell.alias) & takes_own);  // a branch would be mispredicted
     } else {
       return neighbors[pick.edge];
     }

@@ -27,8 +27,8 @@ class Latency {
   /// Of one collective call; the same on every rank.
   double seconds() const { return seconds_; }
 
-  /// Collective. Whether it took over a tenth of these supersteps' time, so that fewer and fuller
-  /// ones would pay, though they outgrow the cache.
+  /// Collective. Whether latency took over a tenth of these supersteps' time. Fewer and larger
+  /// supersteps are then faster, even though they outgrow the cache.
   bool rules(double supersteps, double their_seconds) const {
     constexpr double kTripsPerSuperstep = 6;
     return comm_.any(10 * kTripsPerSuperstep * supersteps * seconds_ > their_seconds);

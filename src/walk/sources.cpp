@@ -121,7 +121,8 @@ void Sources::select_range(Run& run, const SourceFlags& options) {
   largest_id_ = static_cast<VertexId>(graph_.comm().max(raw(mine)));
 }
 
-// Narrows down the id at that position, trying many in each round.
+// Finds the id at that position by a 64-way search over the range of ids, with one all-reduce a
+// round.
 std::size_t Sources::own_before(std::uint64_t position) {
   if (graph_.comm().size() == 1) return position;
   if (position == last_found_.first) return last_found_.second;

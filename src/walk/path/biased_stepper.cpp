@@ -4,7 +4,7 @@
 // candidate is accepted if its own bias is above that height. Whether it is near the previous
 // vertex is known only to its owner, so the walker goes there at once, and comes back if it is
 // refused: one exchange a trial. Most heights are below both biases and need no test. A walker that
-// is refused again and again draws exactly.
+// is refused kMaxTrials times is stuck, and draws its hop without rejection (exact_hop.hpp).
 #include <algorithm>
 #include <array>
 

@@ -103,7 +103,8 @@ std::uint32_t hop_from_row(const ExactHop& hop, const SamplerBlock& block, std::
     return true;
   });
   const double total = close.total() + std::max(0.0, far_weight) * hop.bias.far;
-  // That difference loses digits where the close edges have nearly all the weight.
+  // `far_weight` is a difference, and suffers cancellation if the edges that lead back or near have
+  // nearly all the weight.
   constexpr double kReliableShare = 1e-3;
   if (total < kReliableShare * out_weight * hop.bias.far) return scan(hop, targets, weight_of);
 

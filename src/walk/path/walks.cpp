@@ -23,8 +23,9 @@ constexpr std::uint64_t kBytesPerWalk = 224;
 constexpr std::uint64_t kUsualBytesPerWalk = 88;
 constexpr std::uint64_t kMaxWindow = 1 << 22;
 constexpr std::uint64_t kLeastWindowBytes = 2 * kMiB;
-/// Where the sources are sorted by degree, a window's first team has dearer walks than its last.
-/// Over this many windows that evens out, as long as they keep enough walks to be worth a meeting.
+/// If the sources are sorted by degree, a window's first team gets costlier walks than its last.
+/// Using at least this many windows evens that out. But all teams synchronise after each window, so
+/// it must not get too small.
 constexpr std::uint64_t kLeastWindows = 32;
 constexpr std::uint64_t kLeastWalksPerRank = 256;
 
@@ -70,12 +71,13 @@ class WindowSize {
         {std::max<std::uint64_t>(rows, 1), kMaxWindow, UINT32_MAX / length});
   }
   static std::uint64_t cached(std::uint32_t length, int ranks) {
-    // A rank's walkers are split among all ranks, and too few for each cost more than cache misses.
+    // With many ranks, a rank has few walkers for each of the others. Such short messages cost more
+    // than cache misses, so the window grows.
     const int longer = std::clamp(ranks / kRanksPerCachedWindow / thread_count(), 1, kMostGrowth);
     const std::uint64_t bytes = kCachedBytes * thread_count() * longer;
     return std::max<std::uint64_t>(1, bytes / (length * sizeof(VertexId) + kBytesPerWalk) * ranks);
   }
-  /// For a walk, on the rank of a hub at which all walkers meet.
+  /// Bytes for each walk in the worst case, where all walkers meet at a hub on one rank.
   static std::uint64_t worst_bytes(std::uint32_t length, int ranks) {
     return length * sizeof(VertexId) / ranks + kBytesPerWalk;
   }

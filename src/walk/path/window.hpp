@@ -57,13 +57,14 @@ class Window {
   std::span<VertexId> cells() { return cells_; }
   /// Collective. Takes the records to their rows.
   void deliver();
-  /// Collective. Does that now and then.
+  /// Collective. Calls `deliver` every kDeliverEvery supersteps.
   void end_superstep() {
     if (++supersteps_ % kDeliverEvery == 0) deliver();
   }
 
  private:
-  /// No walker waits for its records, so they can save their trips.
+  /// No walker depends on its records, so they are sent only every few supersteps, in fewer
+  /// exchanges.
   static constexpr std::uint32_t kDeliverEvery = 4;
 
   const Graph& graph_;
