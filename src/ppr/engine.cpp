@@ -16,7 +16,8 @@ Ladder make_ladder(Context& context, const Factors& factors) {
   const Graph& graph = context.graph;
   GraphTraits traits{factors.eligible(), graph.names() != nullptr && graph.names()->bipartite()};
   Ladder ladder(context.options, graph.facts(), traits);
-  // Where attempts are cheap, looking for components could take longer than a whole run.
+  // Small components make the solver cheaper. But where attempts are cheap, probing for them could
+  // take longer than the whole run.
   constexpr double kDearAttempt = 1e6;  // nanoseconds
   const Effort& first = ladder.first();
   if (first.final || !ladder.estimates() || ladder.cost(first) < kDearAttempt) return ladder;

@@ -12,7 +12,7 @@
 namespace graphbsp {
 namespace {
 
-/// Tells the user once, and early, if the sources are dear enough to make the run long.
+/// Tells the user once, and early, if the sources are costly enough to make the run long.
 class CostNotice {
  public:
   CostNotice(Run& run, const PprOptions& options, std::uint64_t rows)

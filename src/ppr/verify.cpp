@@ -33,7 +33,8 @@ std::set<std::uint64_t> sample_rows(std::uint64_t rows, std::uint64_t count, std
   return sample;
 }
 
-// The solver goes on until the smallest score that counts is sure, which no one tolerance ensures.
+// Asks for a precision, not a tolerance. The solver then goes on until even the smallest score that
+// counts is accurate, which no fixed L1 tolerance ensures.
 PprOptions options_for_verifying(const PprOptions& options) {
   constexpr double kCloserThanAnyPromise = 1 - 1e-6;
   return {.restart = options.restart,

@@ -9,10 +9,10 @@ namespace {
 /// One deviation is a single sample of a vertex's error, so it is blended with the mean of all
 /// candidates. This is its own share.
 constexpr double kOwnShare = 0.33;
-/// A vertex that is due this many walkers gets none one time in seven.
+/// A vertex that expects this many walkers gets none with the Poisson chance e^-2, one in seven.
 constexpr double kWalkersToBeSeen = 2;
-/// In a row with fewer than K entries, one that is missed can be the whole row. There a vertex must
-/// be due this many times more, and then gets none one time in 20,000.
+/// In a row with fewer than K entries, one missed vertex can be a large share of the row. There a
+/// vertex must expect this many times more walkers, and is missed one time in 20,000.
 constexpr double kShortRowMargin = 5;
 /// A candidate stands for at most so many others, or a lucky one would decide the verdict.
 constexpr float kMostOverlooked = 10;
@@ -59,8 +59,9 @@ class WalkErrors {
     const double mass = mass_of(vertex);
     const double needed = std::max(findings_.selection.threshold / findings_.whole / vertex.factor,
                                    std::min(dispersion_, mean_drawn_share()) / 2);
-    // Counts come in whole walkers, so half a one less is enough. A vertex near the top also gets
-    // more of its mass by even splits than the low candidates do.
+    // A normal approximation, with a continuity correction of half a walker. The dispersion is that
+    // of the low candidates. A vertex near the top gets more of its mass by even splits, so its
+    // variance is smaller by this factor.
     constexpr double kSteadier = 0.6;
     const double z = (needed - dispersion_ / 2 - mass) / std::sqrt(kSteadier * dispersion_ * mass);
     return z < -4 ? 0 : std::min(1 / normal_tail(static_cast<float>(z)) - 1, kMostOverlooked);
@@ -68,7 +69,8 @@ class WalkErrors {
 
   double unseen_mass() const { return kWalkersToBeSeen * mean_drawn_share(); }
 
-  /// Almost all the mass was split evenly, and no vertex was only just found.
+  /// Whether the row probably has every reachable vertex: almost all mass moved by even splits, and
+  /// even the lowest candidate has too much mass to have been found by luck.
   bool seems_whole() const {
     constexpr double kLittle = 0.05;
     const auto& candidates = findings_.candidates;
@@ -77,7 +79,8 @@ class WalkErrors {
   }
 
  private:
-  /// What the candidates deviate by together changes no place in the row.
+  /// Leaves out the relative deviation that all candidates share, as it does not change their
+  /// order.
   double own_deviation(const Candidate& vertex) const {
     return std::abs(vertex.deviation - shared_ * vertex.score) / vertex.factor;
   }
@@ -94,8 +97,8 @@ class WalkErrors {
   double usual_refined_ = 0;
 };
 
-/// The mass that has not arrived is taken to go where that of the marginal pushes went, though
-/// more thinly the more of it there is.
+/// The residual mass is assumed to spread as that of the marginal pushes did (push_estimator.cpp).
+/// Errors grow only with the root of the ratio of the two masses, since more mass spreads wider.
 class PushErrors {
  public:
   PushErrors(const AttemptFindings& findings, const Promise& /*promise*/)

@@ -77,7 +77,8 @@ Ladder::Ladder(const PprOptions& options, const GraphFacts& graph, const GraphTr
   most_hops_ = std::max(graph.vertices / 4.0, kMostJump * first_.hops);
   most_hops_ = std::max(std::min(most_hops_, solver_cost_ / kHopCost), first_.hops);
   if (options.method != PprMethod::kAuto) return;
-  // Walks that may be in vain are worth trying only if they cost a small part of solving.
+  // Walks may fail to reach the precision, so they are tried only if they cost a small part of
+  // solving.
   constexpr double kWorthTrying = 0.4;
   if (top_ == graph.vertices || cost(first_) > kWorthTrying * solver_cost_) first_ = solver(top_);
 }
@@ -90,7 +91,8 @@ Effort Ladder::fixed() const {
     effort.walks = *options_.walks;
     const double steps =
         std::min(1 / options_.restart, options_.max_steps.value_or(UINT32_MAX) + 1.0);
-    // Groups bound what even billions of walks need.
+    // Walkers on one vertex merge into a group, so even billions of walks cost a bounded amount for
+    // each vertex.
     effort.hops = std::min<double>(effort.walks, 64.0 * graph_.vertices) * steps;
   } else if (options_.method == PprMethod::kPush) {
     effort.epsilon = *options_.epsilon;
@@ -112,7 +114,8 @@ Effort Ladder::opening() const {
   const double hops = kUsualHops * to_the_five_quarters(strictness) * length /
                       std::sqrt(std::sqrt(length)) * std::max<double>(top_, kSmallestTop) / 100;
   Effort effort{.method = options_.method, .candidates = usual_candidates()};
-  // A first attempt that is a fair part of solving would only add to it.
+  // Cap a larger than usual first attempt at half the solver's cost, as that effort is lost if the
+  // row ends up there.
   effort.hops = std::min(hops, std::max(kUsualHops, solver_cost_ / kHopCost / 2));
   if (options_.method == PprMethod::kPush) {
     effort.epsilon = push_hops(1, restart) / effort.hops;
@@ -158,14 +161,16 @@ Effort Ladder::next(const Shortfall& shortfall) const {
   const bool goes_on = walks && shortfall.fineness >= kCoarseWalkers;
   const double smallest_jump = goes_on ? kSmallestStep : kSmallestJump;
   needed = std::max(needed, smallest_jump);
-  // Each attempt pays for refining afresh. Where that is most of its cost, falling short is dear.
+  // Each attempt refines its candidates again. Where that is most of the cost, aim higher, to avoid
+  // yet another attempt.
   const double refining = kRefinedEdgeCost * shortfall.refined_edges;
   needed *= 1 + 1.5 * refining / (refining + kHopCost * shortfall.scaling_hops * needed + 1);
   const double hops = shortfall.fixed_hops + shortfall.scaling_hops;
   const double affordable = (most_hops_ - 1 - shortfall.fixed_hops) / (shortfall.scaling_hops + 1);
   const double jump = std::min(needed, affordable);
 
-  // Where most hops were even ones, the mass stays on few vertices and will soon have met them all.
+  // If most hops were even splits, the mass stays on few vertices. More walks then merge into the
+  // same groups, so hops are expected to grow only with the root of the effort.
   const bool local = shortfall.scaling_hops < shortfall.fixed_hops;
   const double expected_hops =
       shortfall.fixed_hops + shortfall.scaling_hops * (local ? std::sqrt(needed) : needed);

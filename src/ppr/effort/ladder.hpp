@@ -1,9 +1,9 @@
 // Chooses each attempt's method and effort.
 //
-// A source starts on a rung that serves most sources of most graphs. If its row may break the
-// promise, it jumps to the effort that its errors call for, or to the solver once that is cheaper.
-// Costs come from a fixed model of the graph's size, never from the clock, the memory or the other
-// sources, so a row is the same everywhere.
+// A source starts with an effort that suffices for most sources of most graphs. If its row may
+// break the promise, it jumps to the effort that its errors call for, or to the solver once that is
+// cheaper. Costs come from a fixed model of the graph's size, never from the clock, the memory or
+// the other sources, so a row is the same everywhere.
 #pragma once
 
 #include "graphbsp/graph/graph.hpp"

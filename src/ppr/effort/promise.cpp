@@ -12,12 +12,13 @@ namespace {
 
 /// A row may fall this far below the precision, but for one row in 100.
 constexpr double kRowSlack = 0.15;
-/// In the unlucky case, all entries are this many errors too high and all others as much too low.
-/// Errors do go together so, as for the many leaves of one hub.
+/// In the unlucky case, all returned scores are this many standard deviations too high, and all
+/// others as much too low. Errors can be that correlated, as among the leaves of one hub.
 constexpr float kUnluckyErrors = 1.5;
 /// The promise bounds the scores' mean error, and a row aims this far below it.
 constexpr double kErrorMargin = 1.03;
-/// Both of two vertices that change places are off, and each can use only a part of the tie.
+/// When two vertices swap places at the cut, both have errors. So each is allowed only this share
+/// of the margin within which scores count as tied.
 constexpr double kTiePerVertex = 0.7;
 
 /// A row's evidence, as it would be with errors that are `excess` times smaller.
@@ -125,7 +126,8 @@ double Promise::expected_share(const RowEvidence& row) const {
 Verdict Promise::judge(const RowEvidence& row) const {
   constexpr double kHopeless = 1e6;
   double excess = 1;
-  // Small steps first, where the next attempt's cost hangs on them.
+  // Search for the least factor that passes. The first steps are fine, as they decide the next
+  // attempt's cost.
   for (; excess < kHopeless; excess *= excess < 4 ? 1.25 : 2) {
     const Outlook outlook(*this, row, excess);
     if (outlook.sees_the_cut() && outlook.mean_error() <= 1 - precision && outlook.share() >= aim &&

@@ -68,7 +68,8 @@ class VisitMaker {
              const Cut& /*cut*/)
       : mass_(static_cast<float>(walker_mass)) {
     const float inherited = group.deviation / std::max(group.mass, 1.0F);
-    // Carrying the inherited part along one drawn edge is already that share of the error.
+    // The inherited deviation already accounts for this share of the variance, so add only the
+    // rest.
     const float fresh = std::max(0.0F, 1 - inherited * inherited);
     inherited_ = mass_ * inherited;
     fresh_ = mass_ * std::sqrt(fresh * static_cast<float>(1 - chance_of_edge)) *

@@ -12,7 +12,8 @@
 namespace graphbsp::ppr {
 namespace {
 
-/// A dead end has no degree to set its threshold; this share of epsilon ends the returns.
+/// A dead end's threshold would be 0, so its mass would go back to the start for ever. It counts as
+/// having this degree instead.
 constexpr double kDeadEndDegree = 1.0 / 64;
 /// A push is marginal if its residual is under this many times its threshold.
 constexpr float kMarginal = 4;

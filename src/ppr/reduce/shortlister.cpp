@@ -51,8 +51,8 @@ std::span<const Visit> Shortlister::scale(std::span<const Visit> visits, const E
   return space.scaled;
 }
 
-// A sample gives a threshold that half as many again as needed should pass. The exact one is then
-// found among those.
+// A sample gives a threshold that about 1.5 times `needed` visits should pass. The exact threshold
+// is then found among those.
 void Shortlister::find_leaders(std::span<const Visit> visits, std::size_t needed, Space& space) {
   Buffer<Visit>& leaders = space.leaders;
   const std::size_t sample_place = needed / kSampleStride * 3 / 2 + 8;

@@ -111,7 +111,7 @@ void InEdgeSearch::compute_flows(const Context& context, std::span<const Visit> 
   const auto row_of = [senders, first = context.graph.first_number()](std::size_t i) {
     return raw(senders[i].vertex) - first;
   };
-  // A last flow of nothing serves the hits that were not visited after all.
+  // The filter's false positives map to a last, zero flow, so summing needs no branch.
   if (sampler.weighted()) {
     flows_.resize(senders.size() + 1);
     flows_.back() = {0, 0, std::numeric_limits<double>::max()};
@@ -146,7 +146,8 @@ void InEdgeSearch::add_up_hits(Rows rows, Buffer<VisitSum>& inflows, auto entry_
   }
 }
 
-// The table is as long as the graph, so it is made only once as many hits have gone without it.
+// The table has an entry for each local vertex, so it is built only once that many hits have been
+// looked up without it.
 bool InEdgeSearch::has_table(const Graph& graph, std::size_t hits) {
   hits_without_table_ += hits;
   if (entry_by_slot_.empty() && hits_without_table_ >= graph.local_count()) {

@@ -37,8 +37,8 @@ bool Refiner::plans_index(const GraphShare& share, const Work& work) {
              index_cost(share.graph, share.ranks);
 }
 
-// Where the hubs are larger still, scanning proves dearer than planned, and the index is built
-// late.
+// Decides again from the edges that were really scanned. If hubs make scanning costlier than
+// planned, the index is built in the middle of the run.
 void Refiner::prepare(double hops_done, const Work& to_come) {
   if (index_ != nullptr) return;
   const Graph& graph = context_.graph;
@@ -48,7 +48,8 @@ void Refiner::prepare(double hops_done, const Work& to_come) {
   const Votes all = comm.vote(mine);
   const double edges_per_hop =
       std::max(usual_edges_per_hop(graph.facts()), hops_done > 0 ? all.sum[0] / hops_done : 0);
-  // What has been spent counts too, or a run could go on scanning because the rest is ever less.
+  // Count the work done too. Otherwise the work that is left might never pay for an index, however
+  // long the run scans.
   const Work all_work{hops_done + to_come.hops, to_come.candidates};
   const bool paid_for = TargetIndex::is_built(graph) || ManyJobs::are_expected_on(graph);
   const double cost = paid_for ? 0 : index_cost(graph.facts(), comm.size());

@@ -47,7 +47,7 @@ Footprint TargetIndex::footprint(const GraphShare& share) {
   return targets + built_footprint(shape, std::min(share.edges, share.hub_in_edges));
 }
 
-// With many ranks, whether a target has a row is a coin toss, so nothing here branches on it.
+// With many ranks, whether a target has a row is unpredictable, so nothing here branches on it.
 void TargetIndex::find(std::span<const VertexNumber> targets, Buffer<Found>& found) const {
   found.resize(targets.size());
   Found* out = found.data();

@@ -45,7 +45,8 @@ Estimator* Cohort::advance() {
   } else if (stage_ == Stage::kEstimate) {
     if (estimator_->plan(counts_)) return estimator_.get();
     estimator_->end();
-    // A tally goes by mass, and with factors any vertex may turn out to be among the best.
+    // A tally may keep only the vertices of most mass. With factors any vertex can rank high, so
+    // then all are needed.
     const bool by_mass = ranking_.factors.all_one();
     offer([&](std::size_t i) { estimator_->tally(i, by_mass ? needed(i) : kMaxVertices); });
   } else if (stage_ == Stage::kReduce) {

@@ -19,7 +19,8 @@ constexpr double kDiskCohortFactor = 8;
 constexpr double kSkew = 8;
 /// The longest of a cohort's walks, in mean lengths.
 constexpr double kLifetime = 12;
-/// Of the most that an attempt can take, as groups save about half of the visits.
+/// The share of its worst-case memory that an attempt usually takes. Groups save about half of the
+/// visits.
 constexpr double kUsualShare = 0.35;
 constexpr std::size_t kMaxRows = 1 << 20;
 constexpr double kMaxRowBytes = 48 * kMiB;  // a rank's share of a window
@@ -65,8 +66,9 @@ Footprint Sizing::attempts_footprint(const Effort& effort, std::uint64_t rows) c
 
 double Sizing::skewed_share() const { return std::min(1.0, kSkew / ranks_); }
 
-// On disk each window costs a hundred passes over the edges, and attempts that are not fixed have
-// the plan's reserve to work in.
+// With edges on disk, each window costs some hundred passes over them, so windows get more of the
+// spare memory. That needs an effort that is not fixed, as the attempts can then use the plan's
+// reserve instead.
 double Sizing::window_bytes() const {
   return std::min(spare_ * (on_disk_ && has_reserve_ ? 0.75 : 0.25), kMaxRowBytes);
 }

@@ -56,7 +56,8 @@ void Convergence::consider_extrapolating() {
   earlier_residual_ = measured_;
   earlier_rate_ = rate;
   if (!steady) return;
-  // Extrapolating magnifies what circles round directed cycles. After one loss it is given up.
+  // Extrapolation amplifies the errors that oscillate on directed cycles. It is given up once it
+  // has done worse than plain passes would.
   extrapolating_pays_ &= measured_ < plain_residual_;
   if (!extrapolating_pays_) return;
   relaxation_ = 1 / (1 - rate);

@@ -5,7 +5,8 @@
 
 namespace graphbsp::ppr {
 
-/// Multiples of 2^-51 add up exactly as far as 4.
+/// Adding and then subtracting 2 rounds a term in [0, 2] to a multiple of 2^-51. Such multiples add
+/// up exactly in a double as long as the sum is at most 4.
 template <std::size_t kWidth>
 struct GridSum {
   using Value = Lanes<double, kWidth>;

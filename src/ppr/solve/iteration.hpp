@@ -150,7 +150,8 @@ void Iteration<Real, kWidth>::start(std::span<const std::span<const Seed>> batch
   std::ranges::sort(starts_, {}, &StartShare::row);
   starts_.push_back({UINT32_MAX, 0, 0});
   std::ranges::copy(setting_.reach.vertices().words(), written_.words().begin());
-  // One turn ahead, so that each pair of passes ends on the side that is usually ranked.
+  // Where sides take turns, make one extra pass now. Each later pair of passes then ends on the
+  // side opposite the seeds, which is the one that is usually ranked.
   next_side_ = 1 - side;
   if (takes_turns()) make_pass(UINT32_MAX, false);
 }

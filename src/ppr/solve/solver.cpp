@@ -52,8 +52,9 @@ std::unique_ptr<Solver> make_with(SolverSetting& setting, std::size_t width) {
 
 }  // namespace
 
-// A pass rounds a score by up to 1e-6 of itself, and a walk of 1 / restart steps gathers that up.
-// What rounding does to a score's last change is taken for error, and magnified as much again.
+// A pass in floats has a relative error of up to 1e-6, which builds up over 1 / restart steps. The
+// error estimate multiplies a score's last change, rounding included, by 1 / restart once more:
+// hence the square.
 bool SolverSetting::floats_suffice(double restart, double goal) {
   return goal * restart >= 2e-5 && goal * restart * restart >= 0.9e-6;
 }

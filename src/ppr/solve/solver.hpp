@@ -68,8 +68,9 @@ class Solver {
   /// Two passes for the lanes whose bits are set.
   virtual void advance(std::uint32_t moving_lanes) = 0;
   virtual const Convergence& convergence(std::size_t lane) const = 0;
-  /// A reading for each lane of the batch. If `hopeful`, a mass has its deviation added where that
-  /// is above 0, so that a vertex that is still rising is not left out.
+  /// A reading for each lane of the batch. If `hopeful`, each mass is an upper estimate: a positive
+  /// deviation is added to it, so that a vertex whose score is still rising is not left out.
+  /// Ranking::conclude takes that off again.
   virtual void read(const Factors& factors, bool hopeful, std::span<Reading> readings) = 0;
   /// As of the lane's last reading.
   virtual double score(std::size_t lane, Vertex vertex) const = 0;
