@@ -30,7 +30,8 @@ class LabelCounter {
     Standing best = 0;
     for (const Label label : labels) {
       std::size_t at = label * kGoldenRatio >> shift;
-      // One test in place of two: neither half could be predicted, but a collision is rare.
+      // Probe while the entry is in use and has another label. As two branches neither test could
+      // be predicted, but their conjunction, a collision, is rare.
       while (
           std::min<Label>(std::max(entries[at].count, floor) - floor, entries[at].label ^ label)) {
         at = (at + 1) & (size - 1);
@@ -47,7 +48,8 @@ class LabelCounter {
   static constexpr std::size_t kMinEntries = 2048;
   static constexpr std::size_t kKeptEntries = 1 << 17;
 
-  /// A count, and below it the label's complement.
+  /// A count in the high bits and the label's complement in the low ones, so that the largest is
+  /// the most frequent label, and of those that tie the smallest.
   using Standing = std::conditional_t<sizeof(Label) == 4, std::uint64_t, __uint128_t>;
   struct Entry {
     Label label;

@@ -1,9 +1,10 @@
 // Local clustering coefficients, as LDBC Graphalytics defines them: the share of the possible
 // directed edges between a vertex's neighbours that exist. Loops and repeated edges do not count.
 //
-// Each triangle is found once: its lowest-ranked vertex shows its short list of neighbours to their
-// owners, who look for the members of their own lists in it. Each corner is then credited with the
-// triangle, and with the directed edges of the opposite side.
+// Vertices are ordered by degree, and each lists only its later neighbours. So a triangle is found
+// once: its first vertex sends its list to the owners of the vertices in it, who intersect it with
+// those vertices' own lists. Each corner is then credited with the triangle, and with the directed
+// edges of the opposite side.
 #include <bit>
 
 #include "graphbsp/vertex/program.hpp"
@@ -61,7 +62,8 @@ class TriangleFinder {
   }
 
  private:
-  /// Few strangers share a cell with a member, and the table of a short list stays in the cache.
+  /// The hash table is this sparse so that a vertex outside the list seldom hits a used cell. For a
+  /// short list it still fits the cache.
   static constexpr std::size_t kCellsPerLink = 32;
   static constexpr std::size_t kMinCells = 4096;
 

@@ -17,9 +17,9 @@ struct Link {
   std::uint32_t count;
 };
 
-/// A header, which has the list's own vertex and its length, and then a Link for each neighbour of
-/// higher rank, in rising order. Those count the directions, 1 or 2, in which they have an edge.
-/// Lists travel between ranks as they are.
+/// A header, which has the list's own vertex and its length, and then a Link for each neighbour
+/// that is later in the order of degrees, by rising number. A neighbour's `count` is the number of
+/// directions, 1 or 2, in which the two have an edge. Lists travel between ranks as they are.
 class RankedList {
  public:
   RankedList() = default;
@@ -42,11 +42,12 @@ class RankedNeighbors {
   /// Collective.
   explicit RankedNeighbors(const Graph& graph);
 
-  /// The distinct neighbours of either rank.
+  /// The number of distinct neighbours, whether or not they are in the vertex's list.
   std::uint32_t degree(Vertex vertex) const { return degrees_[vertex]; }
   const RankedList& operator[](Vertex vertex) const { return lists_[vertex]; }
 
-  /// Fetches the lists of the vertices in the next list, and where those of the one after it are.
+  /// Prefetches in two stages: the lists of the vertices in `upcoming[0]`, and the pointers to the
+  /// lists of those in `upcoming[1]`.
   void prefetch_neighbors(std::span<const RankedList> upcoming) const {
     if (upcoming.size() < 2) return;
     for (const Link& link : upcoming[1].links()) {

@@ -16,8 +16,8 @@ namespace {
 constexpr double kLeastGain = 1e-3;
 constexpr std::uint32_t kMaxSweeps = 32;
 constexpr std::uint32_t kDefaultIterations = 4;
-/// On a graph of more edges than this, an iteration is dear. By default it then takes place only if
-/// its first sweep gains that much, which foretells what the whole of it would.
+/// On a graph of more edges than this, an iteration is costly. By default it then goes on only if
+/// its first sweep gains kPromisingGain, since that sweep predicts the gain of the whole iteration.
 constexpr std::uint64_t kCheapEdges = 1 << 20;
 constexpr double kPromisingGain = 2e-4;
 

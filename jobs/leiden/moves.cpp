@@ -64,8 +64,8 @@ void sweep(const Level& level, std::uint64_t key, const VertexArray<bool>& activ
   }
 }
 
-/// A vertex gains, by being in a group, the weight of its edges to the other members, less this for
-/// each unit of their volume.
+/// The null model's term in the modularity. A vertex's gain from a group is the weight of its edges
+/// to the other members, minus this price times their volume.
 double price_of_volume(const Level& level, Vertex vertex, double resolution) {
   return resolution * level.volume(vertex) / level.total_volume();
 }

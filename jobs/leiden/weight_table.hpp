@@ -75,7 +75,8 @@ class WeightTable {
 
     Cell& operator()(std::uint32_t key) const {
       std::size_t at = key * kGoldenRatio >> shift;
-      // Whether the cell is free or the key's cannot be predicted, but a collision is rare.
+      // Probe while the cell is in use and has another key. As two branches neither test could be
+      // predicted, but their conjunction, a collision, is rare.
       while (std::min(cells[at].key, cells[at].key ^ key) != 0) at = (at + 1) & UINT64_MAX >> shift;
       return cells[at];
     }

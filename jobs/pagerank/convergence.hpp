@@ -13,8 +13,8 @@ namespace graphbsp::pagerank {
 
 /// Score that is caught in a closed set of vertices settles only by the factor d, the damping, in
 /// each iteration, or swings between two halves of the set by -d. The rest usually settles sooner.
-/// Once the change shrinks by about d, two iterations therefore go 1 / (1 + d) and 1 / (1 - d) of
-/// their way, which cancels both kinds of error. That is Haveliwala and Kamvar's power
+/// Once the change shrinks by about d, two iterations therefore scale their steps by 1 / (1 + d)
+/// and 1 / (1 - d), which cancels both kinds of error. That is Haveliwala and Kamvar's power
 /// extrapolation, without a copy of the scores.
 ///
 /// It can make other errors larger. So it is tried again only once it has proved to be a gain.

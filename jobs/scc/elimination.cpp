@@ -78,7 +78,8 @@ bool Elimination::step() {
   return true;
 }
 
-/// The candidates that have drawn a lower lot than all candidates beside them.
+/// An independent set, as in Luby's algorithm: the candidates whose random priority is lower than
+/// that of every neighbouring candidate.
 Buffer<Vertex> Elimination::choose_apart(std::span<const Vertex> candidates) const {
   const auto lot = [level = levels_.size()](std::uint32_t number) {
     return random_bits(number, level) << 32 | number;

@@ -21,7 +21,8 @@ namespace {
 constexpr int kSweeps = 3;
 /// A sweep is not worth its pass over the graph for fewer than this share of the vertices.
 constexpr std::uint64_t kSmallShare = 256;
-/// A square grid is twice the root of its vertex count across.
+/// A search gives up after this many times sqrt(vertices) supersteps, twice the diameter of a
+/// square grid.
 constexpr double kStepsPerRoot = 4;
 
 struct Reach {

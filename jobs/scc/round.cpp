@@ -10,8 +10,8 @@
 namespace graphbsp::scc {
 namespace {
 
-/// Trimming that takes longer follows long paths, which are quicker to bypass. It goes on after
-/// that.
+/// Trimming that needs more supersteps is following long paths, which elimination removes faster.
+/// Trimming resumes after the elimination.
 constexpr std::uint64_t kFirstTrimSteps = 64;
 
 /// An edge on its way to its target's owner, who alone can tell whether it stays inside a part.

@@ -31,7 +31,7 @@ class Round {
   bool step();
 
  private:
-  /// A random number, and below it the vertex's own.
+  /// Random bits in the high half, and the vertex's number in the low half.
   using Priority = std::uint64_t;
   /// A superstep of a stage, which returns whether it needs another.
   using Stage = std::function<bool()>;

@@ -15,7 +15,8 @@ namespace {
 /// Where most edges stay inside a block of ids, paths are long, and union-find is fast anyway.
 constexpr std::uint32_t kMinFarPerMille = 500;
 constexpr int kSweeps = 2;
-/// The hub's neighbours add up to one member for so many vertices.
+/// The hub's neighbours stop adding their own once they have added one for every so many vertices
+/// of the graph.
 constexpr std::uint64_t kVerticesPerSeed = 8;
 /// A component with less than this share of the vertices, after a sweep, is given up.
 constexpr std::uint64_t kGiantShare = 4;

@@ -19,7 +19,7 @@ constexpr std::size_t kEdgesABranch = 16;
 constexpr std::size_t kEdgesAhead = 1024;
 constexpr std::uint64_t kSampledVertices = 256;
 
-/// The components that one rank can see. Members are its slots, turned so that owned vertices come
+/// The components that one rank can see. Members are its slots, rotated so that owned vertices come
 /// first: a root is then an owned vertex, unless it is a ghost that none of the rank's edges reach.
 class LocalComponents {
  public:
