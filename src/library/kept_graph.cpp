@@ -102,7 +102,8 @@ class KeptGraph::Parts {
     run_on(form.loaded, job, request);
   }
 
-  /// A rank that fails may be a layout behind the others, and memory may be what it lacked.
+  /// Drops the layouts after an error. A rank that failed may lack one that the others have, and if
+  /// it ran out of memory, dropping them makes room.
   void recover_from(const Error& error) {
     if (comm.size() > 1 || error.status() == ExitStatus::kFailed) drop_layouts();
   }
@@ -177,7 +178,8 @@ class KeptGraph::Parts {
     const auto held_beside = [&] {
       return budget.in_use() - std::min(budget.in_use(), form.bytes);
     };
-    // The plan counts the job's own layouts, which the same kind of call has perhaps just made.
+    // The plan includes the job's own layouts. So what other jobs hold is measured only when the
+    // kind of call changes, or a repeated call would count its layouts twice.
     if (const std::string kind = kind_of(request); std::exchange(last_kind_, kind) != kind) {
       if (comm.any(plan.job_bytes + held_beside() > budget.array_bytes())) drop_layouts();
       held_for_others_ = held_beside();

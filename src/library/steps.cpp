@@ -38,7 +38,8 @@ void check_scratch(const Request& request) {
   }
 }
 
-/// The job's own options, with files' contents for their names. The graph speaks for itself.
+/// The job's own options, with a hash of each file's contents in place of its name. The graph's
+/// options are left out, as the graph has a fingerprint of its own.
 Attributes identifying_options(const Request& request, Communicator& comm) {
   Attributes identity;
   for (std::size_t row = 0; row < request.job_options; ++row) {
