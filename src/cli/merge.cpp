@@ -23,7 +23,7 @@ struct PartFile {
   bool ragged_names = false;
 };
 
-/// The others are dictionaries, which every part has whole.
+/// False for the dictionaries of names and sides, which every part has in full.
 bool holds_rows(const hdf5::Dataset& dataset) {
   return dataset.name != "names" && dataset.name != "side" && dataset.name != "set_names";
 }

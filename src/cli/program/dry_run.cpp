@@ -45,7 +45,7 @@ std::string describe(const Plan& plan, const GraphSizes& graph, ResultFormat for
                                format_bytes(limit_for(plan.least_bytes)),
                                format_bytes(limit_for(plan.resident_bytes))));
   line("scratch a rank", format_bytes(plan.scratch_bytes));
-  // A hundredth outweighs the rounding.
+  // Add 1%, so that the figure is still an upper bound once it is rounded for printing.
   const std::string output = format_bytes(plan.output.most + plan.output.most / 100);
   line("output", plan.output.most == 0
                      ? "not known before the run"

@@ -22,7 +22,8 @@ Launch launch_from(const char* rank_variable, const char* size_variable) {
 }
 
 /// A command typed at the shell of `srun --pty bash` inherits all of the task's variables, but is
-/// not the task. So does a further srun's task, but its input is no terminal.
+/// not the task. A task of an srun started from that shell inherits them too, and is told apart by
+/// its input, which is no terminal.
 bool typed_in_interactive_step() {
   const int task = number_in("SLURM_TASK_PID", getpid());
   if (!is_set("SLURM_PTY_PORT") || task == getpid()) return false;
