@@ -1,4 +1,5 @@
-// Files in formats that graphbsp does not read. Each is refused by name, with the way on.
+// Files in formats that graphbsp does not read. The error names the format and says how to convert
+// it.
 #pragma once
 
 #include "src/io/bytes/byte_stream.hpp"

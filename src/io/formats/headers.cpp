@@ -55,7 +55,8 @@ void declare(const Sample& sample, const Row& row, std::array<std::size_t, 3> fi
   plan.body = row.line->next;
 }
 
-/// Some collections make a comment of it, so that the file can pass for an edge list.
+/// The line `rows columns entries`. Some collections comment it out, so that the file can be read
+/// as an edge list too.
 Row matrix_size_line(const Sample& sample, bool symmetric) {
   const auto gives_sizes = [&](const Row& row) {
     return row.width == 3 && std::ranges::all_of(row.cells, is_all_digits) &&

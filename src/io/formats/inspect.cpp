@@ -17,7 +17,8 @@ GraphFormat guess_format(const Sample& sample) {
   return ending == ".graph" || ending == ".metis" ? GraphFormat::kMetis : GraphFormat::kEdgeList;
 }
 
-/// Ids below 2^29 have a byte below the space in every record.
+/// Refuses text that was given as binary records. Real records hold control characters: the top
+/// byte of any id below 2^29 is under 0x20.
 void refuse_text(ByteStream& stream, GraphFormat format) {
   const std::string_view head = stream.peek(4 * kKiB);
   const auto is_control = [](unsigned char c) { return c < ' ' && c != '\t' && !is_line_end(c); };

@@ -174,7 +174,8 @@ std::string columns_to_match(const Graph& graph, const PairColumns& columns, int
   const Row headings = split_row(no_line, columns.graph_columns, ',');
   const Heading first = classify_heading(headings[0]);
   const bool bipartite = graph.names() != nullptr && graph.names()->bipartite();
-  // In the pairs, `source` means the job's source. And without sides, sources may be of either end.
+  // Some headings cannot be matched. In the pairs, `source` means the job's source, not an edge's.
+  // And unless the graph is bipartite, a source may come from either of its columns.
   if (!is_word(headings[0]) || !is_word(headings[1]) || first <= Heading::kTarget ||
       (!bipartite && first == Heading::kItem)) {
     return "";

@@ -14,7 +14,7 @@ namespace graphbsp {
 namespace {
 
 constexpr std::uint64_t kSamplesPerRank = 128;
-/// A sort key is this many bytes of a name above the name's index.
+/// A sort key has this many bytes of a name in its high bits, and the name's index in the low 32.
 constexpr std::size_t kKeyBytes = 12;
 constexpr std::size_t kPrefetchKeys = 16;
 /// The vector sort makes a system call for its seed, which a few keys do not repay.

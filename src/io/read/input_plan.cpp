@@ -85,7 +85,7 @@ class Planner {
     graph.undirected |= options_.undirected || graph.bipartite;
     graph.names |= options_.names || graph.bipartite;
     if (first_) input_.summary = describe(first_->table);
-    // A row that tops several parts is a header.
+    // A doubtful first row is held back, unless several parts begin with it: then it is a header.
     if (first_ && first_->table && first_->table->held && headers_ < 2) hold_back(*first_->table);
     if (options_.vertices_file.empty() || find_table(options_.vertices_file) != nullptr) return;
     Opened opened = open_input(options_.vertices_file, false, options_);

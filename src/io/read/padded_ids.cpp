@@ -7,7 +7,8 @@
 
 namespace graphbsp {
 
-// An id has one spelling if the ends that have its odd one are all its ends.
+// Parsers note only the ends whose zero padding differs from the rest of the file. Such an id is
+// spelled in one way only if all of its occurrences in the log were noted, with the same length.
 void refuse_two_spellings(Communicator& comm, const EdgeLog& log, std::span<const Spelling> mine,
                           const std::string& graph) {
   Buffer<Spelling> odd = all_gather<Spelling>(comm, mine).records;

@@ -112,8 +112,8 @@ bool has_either(const NameTable& table, const std::array<std::string, 2>& names,
   return found;
 }
 
-/// Collective. Now that all other names are known, the first row is a header, an edge or a
-/// question.
+/// Collective. Now that all other names are known, decides whether the held-back first row is a
+/// header or an edge, or throws a question if that is still unclear.
 void settle_held_row(Communicator& comm, InputPlan& input, const NameTable& names,
                      PieceParser& parser) {
   parser.flush();

@@ -41,8 +41,8 @@ class OutputFile {
   std::uint64_t take_checksum() { return std::exchange(checksum_, 0); }
 
   void write(std::uint64_t offset, std::span<const std::byte> bytes);
-  /// Once a round, so that what the writes leave waiting stays small. Before them is best, as no
-  /// rank then waits for another's disk.
+  /// Sends the partial pages that wait in memory to rank 0 (SharedFile::flush). Call it once a
+  /// round, best before the round's writes, so that no rank waits for another's disk.
   void flush();
   /// All that was written is then on the disk.
   void sync();

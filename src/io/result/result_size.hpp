@@ -22,7 +22,7 @@ ResultSize result_size(const GraphSizes& graph, std::uint64_t dataset_bytes, Res
 /// The vertices that a rank sorts and writes in one round of a per-vertex result: enough to spread
 /// a round's visit to every shard, and few enough to stay in the cache.
 inline constexpr std::uint64_t kMostRoundVertices = 1 << 18;
-/// Rounds are cut at samples, so one may have twice as many as was meant.
+/// A round's bounds come from a sample of the ids, so allow for twice the vertices intended.
 constexpr std::uint64_t round_bytes_per_vertex(std::uint64_t row_bytes) {
   return 2 * (48 + row_bytes);
 }

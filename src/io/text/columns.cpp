@@ -44,7 +44,8 @@ Error ask_for_ends(const Grid& grid, std::string_view reason, const std::vector<
                   answers);
 }
 
-/// The columns that are headed so, else the first two unless something speaks against them.
+/// The two ends of an edge: the columns whose headings say so, else the first two. Throws a
+/// question if the first two look like something else, such as row numbers or the edge's type.
 Ends choose_ends(const Grid& grid, std::size_t first) {
   const Ends usual{first, first + 1};
   if (const std::optional<Ends> headed = grid.header ? headed_ends(*grid.header) : std::nullopt) {
@@ -123,7 +124,8 @@ Ends choose_pair_columns(const Grid& grid, std::size_t first) {
   throw grid.ask("it is not clear which column holds the sources", {});
 }
 
-/// Ranks and row numbers would pass for ids, so no later column may have a better heading.
+/// A list's vertices are its first column. But that may hold positions or row numbers, so ask if a
+/// later column of numbers has a heading that fits vertices better.
 Ends choose_list_column(const Grid& grid, std::size_t first) {
   const Row& row = grid.rows.back();
   if (grid.rows.size() == 1 && row.cells.size() > 1 &&
@@ -183,7 +185,8 @@ void choose_weight(const Grid& grid, std::size_t first, const Ends& ends, Table&
     return grid.header && boost::iequals((*grid.header)[column], "weight");
   });
   if (found.size() == 1) table.weight_column = found[0];
-  // Who names two columns means no third of words, nor one of many unheaded and mixed ones.
+  // Where no single column is the weight, --columns names only the ends, and some column holds
+  // words, assume no weights rather than ask. Still ask if a header offers several candidates.
   const bool declined = words && !grid.asked.empty() && (found.empty() || !grid.header);
   if (found.size() == 1 || declined || (found.empty() && (!words || !grid.has_edges()))) return;
   if (!grid.has_edges())
@@ -226,7 +229,8 @@ void choose_columns(const Grid& grid, Table& table) {
   const std::size_t first = first_column(grid);
   const std::optional<Ends> headed = grid.header ? headed_ends(*grid.header) : std::nullopt;
   table.ends_are_headed = headed.has_value();
-  // Parts headed from, to and source, target are clear each by itself.
+  // A later part normally follows the first one's columns. But if its own headings name the source
+  // and the target, it can do without: one part may say `from,to` and another `source,target`.
   const Table* const earlier = request.first_part;
   const bool clear = earlier == nullptr ||
                      (headed && grid.heading((*headed)[0]) == Heading::kSource &&

@@ -63,7 +63,8 @@ std::optional<Ends> headed_ends(const Row& header) {
   };
   const Ends ends{find(Heading::kSource), find(Heading::kTarget)};
   if (ends[0] < width && ends[1] < width) return ends;
-  // Further back, twins are more often the two ends' attributes than the ends.
+  // Only the leading columns count. Later pairs of headings, such as name1 and name2, are more
+  // often attributes of the ends.
   constexpr std::size_t kLeadingColumns = 4;
   for (std::size_t j = 1; j < std::min(width, kLeadingColumns); ++j) {
     for (std::size_t i = 0; i < j; ++i) {

@@ -82,7 +82,8 @@ class HeaderFinder {
     return (number_above_numbers || looks_typed(row)) && !like_a_title ? kData : kEdgeIfNamesRecur;
   }
 
-  /// A row with a number for a vertex is data, but for pandas' 0, 1, ... above names.
+  /// A row with a number in a vertex's column is data. The exception is pandas' default header, 0,
+  /// 1, ..., above a column of names.
   Verdict judge_numbers(std::size_t index) const {
     std::size_t of_names = 0;
     for (const std::size_t key : keys_) {
@@ -111,7 +112,8 @@ class HeaderFinder {
     return headed ? kHeader : kData;
   }
 
-  /// Titles are words that occur nowhere else, and either cannot be a row or stand above a header.
+  /// Counts the title rows above the table. A title's words do not recur as vertices, and it either
+  /// cannot be a row of the table or stands above a header.
   std::size_t count_titles() const {
     std::size_t titles = 0;
     for (std::size_t i = 0; i + 1 < std::min(rows_.size(), kMaxTitleRows); ++i) {

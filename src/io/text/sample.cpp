@@ -31,7 +31,8 @@ std::size_t cut_lines(std::string_view head, bool ended, std::size_t max_line_by
     if (text.size() > max_line_bytes) {
       throw error_at(sample.file, next.lines_before, line_too_long(max_line_bytes).what());
     }
-    // The last line may go on. Only a hub's line is worth having in part.
+    // The last line may be cut off, so leave it out, unless it is the first row and fills the
+    // largest sample, as a hub's neighbours can.
     if (rest.empty() && !ended && (rows > 0 || head.size() < kMaxSampleBytes)) break;
     const std::string_view content = content_of(text);
     const bool comment =

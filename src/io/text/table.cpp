@@ -170,7 +170,8 @@ Table inspect_table(StreamPtr& text, const TableRequest& request) {
   choose_columns(grid, table);
   decide_on_ids(grid, layout);
   layout.names |= table.held.has_value();
-  // Joined or not, parts may repeat a first row that is still in doubt.
+  // Later parts may repeat the first part's top row, which may yet prove to be a header. Its copies
+  // are skipped and counted, and added back if it proves to be an edge.
   if (const Table* const first = request.first_part;
       first != nullptr && first->held && !grid.header) {
     layout.skip_copies_of(first->held->text);

@@ -12,10 +12,10 @@
 
 namespace graphbsp {
 
-/// Only edges have options that answer a question.
+/// Only for kEdges can the user settle an ambiguity with options such as --header and --columns.
 enum class TableKind { kEdges, kPairs, kSeedSets, kList };
 
-/// As typed is --names, which also keeps 12.0 and #tag.
+/// kNamesAsTyped is for --names: 12.0 is not shortened to 12, and #tag is no comment.
 enum class IdKind { kEither, kNumbers, kNames, kNamesAsTyped };
 
 /// A first row of names that the sample cannot settle. It is kept out of the body until all other

@@ -107,7 +107,8 @@ std::string_view composed(std::string_view name, std::string& spare) {
 
 std::string shown(std::string_view text) {
   constexpr std::size_t kShownBytes = 80;
-  // The spaces keep fmt's decoder, which looks four bytes ahead, inside the string.
+  // fmt's UTF-8 decoder reads four bytes at a time, so pad with spaces to keep it within the
+  // string.
   const std::string escaped =
       fmt::format("{:?}", std::string(text.substr(0, kShownBytes)) + "    ");
   const std::string_view inner = std::string_view(escaped).substr(1, escaped.size() - 2);
