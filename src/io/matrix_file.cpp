@@ -24,7 +24,7 @@ Handle type_of(const NpyHeader& header, const std::string& file) {
   const Check check(
       bad_input("{} holds numbers of {} bytes: save them as float32", file, header.item_bytes));
   const bool real = header.kind == 'f';
-  check(header.item_bytes > 8 || (real && header.item_bytes < 2) ? -1 : 0);
+  check(real && header.item_bytes < 2 ? -1 : 0);
   const hid_t real_type = header.item_bytes == 8 ? H5T_IEEE_F64LE : H5T_IEEE_F32LE;
   const hid_t whole_type = header.kind == 'i' ? H5T_STD_I64LE : H5T_STD_U64LE;
   Handle type = check.own(H5Tcopy(real ? real_type : whole_type));

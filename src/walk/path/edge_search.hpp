@@ -14,14 +14,14 @@ class EdgeSearch {
  public:
   explicit EdgeSearch(const EdgeBlock& block) : block_(block) {}
 
-  /// Up to kChunk times. Returns the search's index.
-  std::size_t add(std::uint32_t row, std::uint32_t neighbor) {
+  /// Up to kChunk times. Searches are indexed from 0 in the order of these calls.
+  void add(std::uint32_t row, std::uint32_t neighbor) {
     const std::uint32_t degree = block_.degree(row);
     searches_[count_] = {block_.begin(row), degree, neighbor};
     prefetch(block_.neighbors + block_.begin(row) + degree / 2);
     open_[open_count_] = count_;
     open_count_ += degree > 1;
-    return count_++;
+    ++count_;
   }
 
   void run() {
