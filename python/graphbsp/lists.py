@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse
 
+from graphbsp import _native
 from graphbsp.ids import Array, Column, Ids, Naming, as_array, factorize, is_plain, native_numbers
 
 # Below this, naming each id is quicker than finding the distinct ones first.
@@ -59,11 +60,8 @@ def _column(heading: str, ids: Any, naming: Naming) -> Column:
 
 
 def _weights(values: Any) -> Column:
-    heading = str(getattr(values, "name", "")).lower()
-    if (
-        "time" in heading
-        or "date" in heading
-        or getattr(values, "dtype", np.dtype(float)).kind in "mM"
+    if isinstance(values, pd.Series) and (
+        values.dtype.kind in "mM" or _native.heads_times(str(values.name))
     ):
         raise ValueError(f"seed_sets: the column {values.name!r} holds times, not weights: drop it")
     try:
@@ -119,7 +117,7 @@ def seed_set_table(sets: Any, naming: Naming) -> tuple[list[Column], Naming]:
     if isinstance(sets, pd.DataFrame):
         if sets.shape[1] not in (2, 3):
             raise ValueError("seed_sets: a table has the columns set, vertex and perhaps weight")
-        names_sets = ["set" in str(heading).lower() for heading in sets.columns]
+        names_sets = [_native.heads_sets(str(heading)) for heading in sets.columns]
         if names_sets[1] and not names_sets[0]:  # as in a file headed gene,set
             sets = sets.iloc[:, [1, 0, 2][: sets.shape[1]]]
         places, keys = factorize(sets.iloc[:, 0])

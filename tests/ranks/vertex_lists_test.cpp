@@ -127,6 +127,7 @@ TEST(VertexLists, KnowSides) {
 TEST(SeedSets, GroupTheirMembers) {
   const Graph graph = graph_of("1 2\n2 3\n");
   for (const char* text : {"z 3 0.5\na 1\nz 2 2\n", "set;vertex;weight\nz;3;0,5\na;1;\nz;2;2\n",
+                           "portfolio,asset,weight\nz,3,0.5\na,1,1\nz,2,2\n",
                            "weight,gene,set\n0.5,3,z\n1,1,a\n2,2,z\n"}) {
     const SeedSets sets = read_seed_sets(graph, shared_file("sets", text));
     ASSERT_EQ(sets.names.size(), 2);

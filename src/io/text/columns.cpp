@@ -152,7 +152,7 @@ Ends choose_seed_columns(const Grid& grid, std::size_t first) {
   }
   if (others.size() < 2)
     throw grid.ask("the column of the sets is missing", {{"", "Write rows `set vertex [weight]`"}});
-  const auto names_sets = [&](int i) { return boost::icontains((*grid.header)[others[i]], "set"); };
+  const auto names_sets = [&](int i) { return heads_sets((*grid.header)[others[i]]); };
   return names_sets(1) && !names_sets(0) ? Ends{others[1], others[0]} : Ends{others[0], others[1]};
 }
 

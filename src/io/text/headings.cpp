@@ -45,8 +45,8 @@ Heading classify_word(std::string_view word) {
   return static_cast<Heading>(std::ranges::find_if(kWords, has_it) - kWords.begin());
 }
 
-/// The word that counts: "from" in FromNodeId, "date" in "rating date". Empty for other phrases.
-std::string main_word(std::string_view text) {
+/// In lower case, without a unit in brackets: "from", "node" and "id" of FromNodeId.
+std::vector<std::string> words_of(std::string_view text) {
   std::vector<std::string> words;
   unsigned char previous = ' ';
   const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0 || c >= 0x80; };
@@ -56,6 +56,12 @@ std::string main_word(std::string_view text) {
     if (is_letter(c)) words.back() += static_cast<char>(std::tolower(c));
     previous = c;
   }
+  return words;
+}
+
+/// The word that counts: "from" in FromNodeId, "date" in "rating date". Empty for other phrases.
+std::string main_word(std::string_view text) {
+  std::vector<std::string> words = words_of(text);
   if (words.empty() || is_digit(text[0])) return "";
   if (words[0] == "travel") return words[0];
   std::string first = words[0];
@@ -92,6 +98,12 @@ bool head_two_ends(std::string_view first, std::string_view second) {
 bool heads_a_list(std::string_view text) {
   return text == "V1" ||
          (classify_heading(text) <= Heading::kId && std::ranges::none_of(text, is_digit));
+}
+
+bool heads_sets(std::string_view text) {
+  return std::ranges::any_of(words_of(text), [](const std::string& word) {
+    return lists(" set sets setid setname geneset genesets seedset seedsets ", word);
+  });
 }
 
 bool are_of_a_series(std::string_view one, std::string_view other) {

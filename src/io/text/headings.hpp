@@ -35,6 +35,9 @@ bool head_two_ends(std::string_view first, std::string_view second);
 /// id, gene, or x and V1 as R has them; but no numbered name such as node7.
 bool heads_a_list(std::string_view text);
 
+/// set, Gene Set or set_id; but not asset or dataset.
+bool heads_sets(std::string_view text);
+
 /// node1 and node7, or u and x.
 bool are_of_a_series(std::string_view one, std::string_view other);
 
