@@ -101,7 +101,7 @@ class PprJob final : public Job {
     };
     rank_sources(run, ppr, sources, writer, write);
     if (estimates) summary.report(run);
-    if (verify_ > 0 && run.comm().in_first_team()) {
+    if (verify_ > 0 && sources.size() > 0 && run.comm().in_first_team()) {
       report(run, ppr.top, ppr::verify(run, ppr, sources, verify_));
     }
   }

@@ -101,7 +101,10 @@ template <class T, class Combine = std::plus<>>
 void combine(Attributes& merged, std::span<const PartFile> parts, const std::string& name,
              Combine with = {}) {
   T all = 0;
-  for (const PartFile& file : parts) all = with(all, std::get<T>(file.attributes.at(name)));
+  for (const PartFile& file : parts) {
+    const auto found = file.attributes.find(name);  // parts of release 0.1.0 lack some
+    if (found != file.attributes.end()) all = with(all, std::get<T>(found->second));
+  }
   merged[name] = all;
 }
 
@@ -115,7 +118,7 @@ Attributes merged_attributes(std::span<const PartFile> parts, const std::string&
     combine<double>(merged, parts, std::string("seconds_") + phase);
   }
   for (const char* name : {"supersteps", "resumed"}) combine<std::int64_t>(merged, parts, name);
-  for (const char* name : {"peak_bytes_max", "peak_bytes_sum"})
+  for (const char* name : {"peak_bytes_max", "peak_bytes_sum", "scratch_bytes_max"})
     combine<std::int64_t>(merged, parts, name, std::ranges::max);
   Arguments arguments{"--output", output};
   for (const PartFile& file : parts) arguments.push_back(file.name);

@@ -36,7 +36,8 @@ Claim::Claim(std::filesystem::path path, const std::string& purpose)
   lock.l_start = INT64_MAX / 2;
   lock.l_len = 1;
   // Any other failure means a file system without locks, which is no reason to stop.
-  const bool locked = fcntl(descriptor_, F_OFD_SETLK, &lock) != 0 && errno == EAGAIN;
+  const bool locked =
+      fcntl(descriptor_, F_OFD_SETLK, &lock) != 0 && (errno == EAGAIN || errno == EACCES);
   struct stat opened {};
   struct stat named {};
   if (locked || fstat(descriptor_, &opened) != 0 || stat(path_.c_str(), &named) != 0 ||

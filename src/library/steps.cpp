@@ -6,6 +6,8 @@
 #include "graphbsp/io/memory_table.hpp"
 #include "src/checkpoint/checkpoints.hpp"
 #include "src/checkpoint/fingerprint.hpp"
+#include "src/io/bytes/byte_stream.hpp"
+#include "src/io/read/list_files.hpp"
 #include "src/io/result/output_file.hpp"
 #include "src/io/result/output_place.hpp"
 #include "src/library/machine.hpp"
@@ -48,13 +50,14 @@ Attributes identifying_options(const Request& request, Communicator& comm) {
     if (!option.shapes_result || !value) continue;
     std::string text = to_text(*value);
     if (option.input != Option::Input::kNone && comm.is_root()) {
-      if (text == "-" || is_stream(text)) {
+      if (is_read_once(text)) {
         throw bad_input("{} must be a regular file to go with --checkpoint or --part", option.name);
       }
       if (const MemoryTable* table = find_table(text)) {
         text = std::to_string(table->digest());
-      } else if (fs::is_regular_file(text)) {
-        text = fingerprint(fs::path(text));
+      } else if (fs::exists(text)) {
+        const std::vector<std::string> files = files_of(std::exchange(text, ""));
+        for (const std::string& file : files) text += fingerprint(fs::path(file));
       }
     }
     identity[option.name] = comm.broadcast(text);

@@ -8,10 +8,10 @@
 #include "graphbsp/core/clock.hpp"
 #include "partition/build_graph.hpp"
 #include "partition/copy_to_teams.hpp"
+#include "src/io/bytes/byte_stream.hpp"
 #include "src/io/prepared/open.hpp"
 #include "src/io/read/read_graph.hpp"
 #include "src/io/repeats.hpp"
-#include "src/io/result/output_place.hpp"
 
 namespace graphbsp {
 namespace {
@@ -94,8 +94,8 @@ ReadGraph read_and_measure(Communicator& comm, const GraphOptions& options,
 /// `shortage` if that cannot be done.
 GraphSizes estimate_unread(Communicator& comm, const GraphOptions& options, int ranks,
                            const Error& shortage) {
-  const auto once_only = [](const std::string& file) { return file == "-" || is_stream(file); };
-  if (comm.any(std::ranges::any_of(options.files, once_only) || once_only(options.vertices_file))) {
+  if (comm.any(std::ranges::any_of(options.files, is_read_once) ||
+               is_read_once(options.vertices_file))) {
     throw Error(shortage);
   }
   std::optional<RawGraph> input;

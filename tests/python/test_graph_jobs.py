@@ -137,6 +137,19 @@ def test_earlier_jobs_make_way_where_memory_is_short() -> None:
         graph.sssp(source=1)
 
 
+def test_parts_are_told_apart_by_the_contents_of_their_lists(tmp_path: Path) -> None:
+    graph = graphbsp.Graph([(0, 1), (1, 2), (2, 0)])
+    (tmp_path / "pairs").mkdir()
+    identities = []
+    for pair in ("0 1\n", "0 2\n", "0 1\n"):
+        (tmp_path / "pairs/part-0").write_text(pair)
+        result = graph.ppr(sources="all", exclude_pairs=tmp_path / "pairs", part="1/2")
+        identities.append(result.attrs["part_identity"])
+    assert identities[0] == identities[2] != identities[1]
+    with pytest.raises(ValueError, match="regular file"):
+        graph.ppr(sources=Path("pipein"), part="1/2")
+
+
 def test_help_and_stubs_have_every_option() -> None:
     stub = ast.parse(Path(graphbsp.__file__).with_name("jobs.pyi").read_text())
     typed = {node.name: node for node in ast.walk(stub) if isinstance(node, ast.FunctionDef)}

@@ -101,6 +101,12 @@ bool is_standard_input(std::string_view path) {
   return path == "-" || path == "pipein" || path == "/dev/stdin";
 }
 
+bool is_read_once(const std::string& path) {
+  std::error_code error;
+  return is_standard_input(path) || path.starts_with("/dev/fd/") || path.starts_with("/proc/") ||
+         std::filesystem::is_other(path, error);
+}
+
 std::string display_name(const std::string& path) {
   return is_standard_input(path) ? "standard input" : path;
 }

@@ -46,6 +46,8 @@ class ByteStream {
 using StreamPtr = std::unique_ptr<ByteStream>;
 
 bool is_standard_input(std::string_view path);
+/// Standard input, a pipe, or a descriptor such as /dev/fd/3, which is another file on each rank.
+bool is_read_once(const std::string& path);
 /// The path, or "standard input".
 std::string display_name(const std::string& path);
 

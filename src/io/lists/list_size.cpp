@@ -59,7 +59,7 @@ ListSize measure_list(const std::string& path, const std::string& encoding, bool
     return {of_sets && sets ? sets->size() : table->rows(), table->rows()};
   }
   std::error_code error;
-  if (is_standard_input(path) || !std::filesystem::is_regular_file(path, error)) return {};
+  if (is_read_once(path) || !std::filesystem::is_regular_file(path, error)) return {};
   const bool gmt = of_sets && ending_of(path) == ".gmt";
   StreamPtr stream = open_raw(path);
   decompress(stream, false);

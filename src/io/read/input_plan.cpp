@@ -239,8 +239,7 @@ class Planner {
 
 bool is_regular(const std::string& path) {
   std::error_code error;
-  return !is_standard_input(path) && !path.starts_with("/dev/fd/") && !path.starts_with("/proc/") &&
-         fs::is_regular_file(path, error);
+  return !is_read_once(path) && fs::is_regular_file(path, error);
 }
 
 std::optional<GraphFormat> column_format(const std::string& path, const GraphOptions& options) {
