@@ -27,14 +27,14 @@ struct Sampled {
 };
 
 /// The distinct edges of the lowest hashes.
-class Sample {
+class EdgeSample {
  public:
   void offer(std::span<const Edge> edges) {
     for (const Edge& edge : edges) {
       const auto source = static_cast<std::uint64_t>(raw(edge.source));
       const auto target = static_cast<std::uint64_t>(raw(edge.target));
       const std::uint64_t hash = mix((source ^ target) * kGoldenRatio + source + target);
-      if (hash <= bar_) keep({hash, std::min(source, target), std::max(source, target)});
+      if (hash <= threshold_) keep({hash, std::min(source, target), std::max(source, target)});
     }
   }
   void keep(const Sampled& edge) {
@@ -62,13 +62,13 @@ class Sample {
         lowest.push_back(edge);
       }
     }
-    if (lowest.size() == kSampleEdges) bar_ = lowest.back().hash;
+    if (lowest.size() == kSampleEdges) threshold_ = lowest.back().hash;
     kept_.clear();
     kept_.append(lowest);
   }
 
   Buffer<Sampled> kept_;
-  std::uint64_t bar_ = UINT64_MAX;
+  std::uint64_t threshold_ = UINT64_MAX;
 };
 
 /// The most edge ends that a block has besides those of its heaviest vertex, which no block size
@@ -123,14 +123,14 @@ Footprint sampling_footprint(std::uint64_t edges) {
 }
 
 BlockSize choose_block_size(Communicator& comm, const EdgeLog& log) {
-  PerThread<Sample> samples;
+  PerThread<EdgeSample> samples;
   PerThread<EdgeLog::Batch> batches;
   parallel_for(log.batch_count(), [&](std::size_t index) {
     EdgeLog::Batch& batch = batches.mine();
     log.read(index, batch);
     if (!batch.vertices_only) samples.mine().offer(batch.edges);
   });
-  Sample& merged = samples[0];
+  EdgeSample& merged = samples[0];
   for (std::size_t thread = 1; thread < samples.size(); ++thread) {
     for (const Sampled& edge : samples[thread].edges()) merged.keep(edge);
   }

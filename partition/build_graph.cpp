@@ -4,6 +4,7 @@
 
 #include "graphbsp/partition/detail/route_arcs.hpp"
 #include "partition/input_sizes.hpp"
+#include "partition/shortage.hpp"
 
 namespace graphbsp {
 namespace {

@@ -20,10 +20,4 @@ GraphSizes measure_graph(Communicator& comm, const RawGraph& input, int ranks);
 /// The same in a few MiB, however many the vertices, whose number is then right to about 2%.
 GraphSizes estimate_graph(Communicator& comm, const RawGraph& input, int ranks);
 
-/// Collective. Runs `work`, and returns the error that ended it if that was for want of memory.
-std::optional<Error> shortage_in(Communicator& comm, const std::function<void()>& work);
-/// For the work that follows a shortage, to tell how much memory would do: one thread, and the
-/// current budget or, if that is less, the little that reading and estimating take.
-SessionSettings settings_for_estimate();
-
 }  // namespace graphbsp

@@ -10,6 +10,7 @@
 #include "partition/build_graph.hpp"
 #include "partition/copy_to_teams.hpp"
 #include "partition/distinct_count.hpp"
+#include "partition/shortage.hpp"
 
 namespace graphbsp {
 namespace {
@@ -235,29 +236,6 @@ GraphSizes estimate_graph(Communicator& comm, const RawGraph& input, int ranks) 
   GraphSizes sizes = sizes_of(std::move(counts), ranks);
   sizes.estimated = true;
   return sizes;
-}
-
-std::optional<Error> shortage_in(Communicator& comm, const std::function<void()>& work) {
-  const memory::Budget& budget = Session::current().budget();
-  const std::uint64_t before = budget.refusals();
-  try {
-    comm.together(work);
-    return std::nullopt;
-  } catch (const Error& error) {
-    // All ranks have left `together` at the same exchange, so they can go on.
-    if (error.status() != ExitStatus::kFailed || !comm.any(budget.refusals() > before)) throw;
-    return error;
-  }
-}
-
-SessionSettings settings_for_estimate() {
-  constexpr std::size_t kEstimateBytes = 24 * kMiB;
-  SessionSettings settings = Session::current().settings();
-  settings.threads = 1;
-  if (memory::available() < kEstimateBytes) {
-    settings.budget = std::make_shared<memory::Budget>(kEstimateBytes);
-  }
-  return settings;
 }
 
 }  // namespace graphbsp

@@ -30,7 +30,7 @@ Footprint Search<Number>::footprint(const GraphShare& share) {
   // A vertex is listed once for each distance at which the sources have it. On roads that is in
   // every lane, but more edges or a hub make paths short, and with fewer a source reaches little.
   constexpr std::uint64_t kUsualDistances = 3;
-  const bool like_roads = !search_may_pull(share.graph) &&
+  const bool like_roads = share.graph.has_low_degree() &&
                           8 * share.hub_edges < share.graph.vertices &&
                           2 * share.graph.edges > 3 * share.graph.vertices;
   const std::uint64_t distances = like_roads ? kLanes : kUsualDistances;

@@ -26,7 +26,7 @@ Footprint contraction_footprint(const GraphShare& share) {
   // Of the lowest level's edges, over half wait to be sorted where there are hubs, and half as many
   // on roads. Several ranks merge fewer beforehand. They can go to scratch, so this need not be a
   // bound.
-  const double kept = (share.ranks == 1 ? 0.55 : 0.8) * (search_may_pull(share.graph) ? 1 : 0.5);
+  const double kept = (share.ranks == 1 ? 0.55 : 0.8) * (share.graph.has_low_degree() ? 0.5 : 1);
   const auto arcs = static_cast<std::uint64_t>(kept * share.edges);
   const WeightWidth weights = share.graph.weighted() ? WeightWidth::kWide : WeightWidth::kNarrow;
   Footprint built = built_footprint({.rows = static_cast<std::uint32_t>(share.vertices),

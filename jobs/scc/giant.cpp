@@ -102,7 +102,7 @@ bool search_backwards(Run& run, const Bitset& reached, Bitset& leads_back) {
 Footprint giant_footprint(const GraphShare& share) {
   // Where paths are long, sweeps find little, and nearly all edges are turned round.
   Footprint turned;
-  if (!share.graph.undirected && !search_may_pull(share.graph)) {
+  if (!share.graph.undirected && share.graph.has_low_degree()) {
     turned = built_footprint(
         {.rows = static_cast<std::uint32_t>(share.vertices), .expected_edges = share.in_edges},
         share.hub_in_edges);

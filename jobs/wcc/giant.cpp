@@ -79,7 +79,7 @@ void sweep_rows(const Graph& graph, const EdgeBlock& edges, Bitset& members) {
 std::optional<Bitset> sweep_for_giant(const Graph& graph) {
   const GraphFacts& facts = graph.facts();
   Communicator& comm = graph.comm();
-  if (!Ghosts::covers_graph(facts, comm.size()) || !search_may_pull(facts) ||
+  if (!Ghosts::covers_graph(facts, comm.size()) || facts.has_low_degree() ||
       facts.far_per_mille < kMinFarPerMille || comm.any(!has_random_access(graph.out_edges()))) {
     return std::nullopt;
   }

@@ -55,7 +55,7 @@ class Option:
         numbers = {"N": "int", "X": "float", "SECONDS": "float", "K": "int", "SIZE": "float"}
         if self.placeholder not in numbers:
             return "str"
-        takes_words = self.placeholder == "SIZE" or ", or " in self.help or "; or " in self.help
+        takes_words = self.placeholder in ("SIZE", "K") or isinstance(self.default, str)
         return numbers[self.placeholder] + (" | str" if takes_words else "")
 
     def describe(self) -> str:

@@ -11,9 +11,9 @@
 #include <set>
 #include <sstream>
 
-#include "graphbsp/core/checksum.hpp"
 #include "graphbsp/core/error.hpp"
 #include "src/checkpoint/state_file.hpp"
+#include "src/core/checksum.hpp"
 
 namespace graphbsp {
 namespace fs = std::filesystem;

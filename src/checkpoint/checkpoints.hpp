@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "graphbsp/checkpoint/state.hpp"
-#include "graphbsp/core/claim.hpp"
 #include "graphbsp/graph/graph.hpp"
 #include "src/checkpoint/manifest.hpp"
+#include "src/core/claim.hpp"
 
 namespace graphbsp {
 

@@ -5,9 +5,9 @@
 
 #include <atomic>
 
-#include "graphbsp/core/checksum.hpp"
 #include "graphbsp/core/parallel.hpp"
 #include "graphbsp/graph/names.hpp"
+#include "src/core/checksum.hpp"
 
 namespace graphbsp {
 namespace {

@@ -5,7 +5,7 @@
 #include <iomanip>
 #include <sstream>
 
-#include "graphbsp/core/checksum.hpp"
+#include "src/core/checksum.hpp"
 
 namespace graphbsp {
 namespace {

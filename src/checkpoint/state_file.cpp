@@ -1,7 +1,7 @@
 #include "src/checkpoint/state_file.hpp"
 
-#include "graphbsp/core/checksum.hpp"
 #include "graphbsp/core/error.hpp"
+#include "src/core/checksum.hpp"
 
 namespace graphbsp {
 namespace {

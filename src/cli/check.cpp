@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "graphbsp/core/checksum.hpp"
 #include "graphbsp/core/error.hpp"
 #include "src/cli/table.hpp"
+#include "src/core/checksum.hpp"
 #include "src/io/prepared/layout.hpp"
 #include "src/io/result/result_sink.hpp"
 

@@ -1,13 +1,13 @@
 // graphbsp merge: the parts that --part made, as the result that one run would have given.
 #include <algorithm>
 
-#include "graphbsp/core/checksum.hpp"
 #include "graphbsp/core/error.hpp"
 #include "src/checkpoint/identity.hpp"
 #include "src/cli/check.hpp"
 #include "src/cli/commands.hpp"
 #include "src/cli/program/console.hpp"
 #include "src/cli/stored_result.hpp"
+#include "src/core/checksum.hpp"
 #include "src/io/result/output_place.hpp"
 #include "src/io/result/result_sink.hpp"
 

@@ -85,7 +85,7 @@ class Show : public Tool {
   }
 
   std::string file_;
-  Selection selection_;
+  RowChoice selection_;
   std::string target_;
   bool statistics_ = false;
   bool attributes_ = false;

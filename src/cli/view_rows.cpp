@@ -31,7 +31,7 @@ std::vector<std::uint64_t> rows_from(const StoredResult& result, const std::stri
 
 /// The rows of the selected sources, up to `most` of each; without any, the first `unasked`.
 std::vector<std::uint64_t> select_rows(const StoredResult& result, const std::string& dataset,
-                                       const Selection& selection, std::uint64_t most,
+                                       const RowChoice& selection, std::uint64_t most,
                                        std::uint64_t unasked) {
   std::vector<std::uint64_t> rows;
   if (selection.sources.empty()) {
@@ -58,7 +58,7 @@ std::string rest_note(std::uint64_t shown, std::uint64_t all, const char* what) 
 
 }  // namespace
 
-std::string view_rankings(const StoredResult& result, const Selection& selection) {
+std::string view_rankings(const StoredResult& result, const RowChoice& selection) {
   const std::vector<std::uint64_t> rows = select_rows(result, "source", selection, 1, kUnaskedRows);
   std::string text;
   for (const std::uint64_t row : rows) {
@@ -79,7 +79,7 @@ std::string view_rankings(const StoredResult& result, const Selection& selection
   return text + rest_note(rows.size(), result.describe("source").shape[0], "rows");
 }
 
-std::string view_walks(const StoredResult& result, const Selection& selection) {
+std::string view_walks(const StoredResult& result, const RowChoice& selection) {
   const std::vector<std::uint64_t> rows =
       select_rows(result, "walk", selection, selection.top, selection.top);
   std::string text = "\n";

@@ -122,13 +122,13 @@ std::string largest_groups(const StoredResult& result, const std::string& column
                      table.text());
 }
 
-struct Ranking {
+struct TopRows {
   std::vector<std::uint64_t> rows;
   std::uint64_t counted;
 };
 
 /// The rows of the highest values, or of the nearest distances.
-Ranking rank_rows(const StoredResult& result, const std::string& column, std::uint64_t top) {
+TopRows rank_rows(const StoredResult& result, const std::string& column, std::uint64_t top) {
   const bool distances = column == "distance";
   Best best(top);
   std::uint64_t counted = 0;
@@ -142,7 +142,7 @@ Ranking rank_rows(const StoredResult& result, const std::string& column, std::ui
 
 }  // namespace
 
-std::string view_vertices(const StoredResult& result, const Selection& selection) {
+std::string view_vertices(const StoredResult& result, const RowChoice& selection) {
   const VertexRows vertices(result);
   std::vector<std::uint64_t> rows;
   for (const std::string& typed : selection.sources) {

@@ -1,4 +1,4 @@
-#include "graphbsp/core/checksum.hpp"
+#include "src/core/checksum.hpp"
 
 #include <algorithm>
 #include <cstring>

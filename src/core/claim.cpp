@@ -1,4 +1,4 @@
-#include "graphbsp/core/claim.hpp"
+#include "src/core/claim.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -15,6 +15,7 @@
 namespace graphbsp {
 namespace {
 
+/// For the signal handler of a command line, which holds two at most. More are simply not listed.
 std::array<std::atomic<const char*>, 4> held{};
 
 void replace_held(const char* before, const char* after) {

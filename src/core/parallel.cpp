@@ -72,23 +72,24 @@ constexpr double kPollSeconds = 0.1;
 
 thread_local bool inside_loop = false;
 
-class Team {
+class ThreadPool {
  public:
-  explicit Team(int threads) : threads_(threads), crowded_(threads > allowed_cores()) {
+  explicit ThreadPool(int threads) : threads_(threads), crowded_(threads > allowed_cores()) {
     try {
-      for (int index = 1; index < threads; ++index) helpers_.emplace_back(&Team::help, this, index);
+      for (int index = 1; index < threads; ++index)
+        helpers_.emplace_back(&ThreadPool::help, this, index);
     } catch (const std::system_error&) {
       // The system allows no more threads. Those that there are take all tasks.
     }
   }
-  ~Team() {
+  ~ThreadPool() {
     ending_ = true;
     ++loops_;
     opened_.notify();
     for (std::thread& helper : helpers_) helper.join();
   }
-  Team(const Team&) = delete;
-  Team& operator=(const Team&) = delete;
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
 
   int threads() const { return threads_; }
 
@@ -168,10 +169,10 @@ class Team {
   std::atomic<std::size_t> next_ = 0;
 };
 
-thread_local std::unique_ptr<Team> own_team;
+thread_local std::unique_ptr<ThreadPool> own_pool;
 
 /// A forked process has none of the helpers, so it can neither use nor join them.
-void abandon_team() { std::ignore = own_team.release(); }
+void abandon_pool() { std::ignore = own_pool.release(); }
 
 }  // namespace
 
@@ -195,12 +196,12 @@ void set_thread_count(int threads) { Session::current().set_threads(threads); }
 bool detail::run_on_threads(std::size_t count, TaskRef task) {
   const int threads = thread_count();
   if (threads == 1 || inside_loop) return false;
-  if (!own_team || own_team->threads() != threads) {
-    [[maybe_unused]] static const int kRegistered = pthread_atfork(nullptr, nullptr, abandon_team);
-    own_team.reset();
-    own_team = std::make_unique<Team>(threads);
+  if (!own_pool || own_pool->threads() != threads) {
+    [[maybe_unused]] static const int kRegistered = pthread_atfork(nullptr, nullptr, abandon_pool);
+    own_pool.reset();
+    own_pool = std::make_unique<ThreadPool>(threads);
   }
-  own_team->run(count, task);
+  own_pool->run(count, task);
   return true;
 }
 

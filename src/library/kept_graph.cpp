@@ -150,11 +150,9 @@ class KeptGraph::Parts {
     const InputReport& input = as_read->loaded.input;
     GraphOptions& graph = request.graph = input.effective;
     graph.weights = weighted ? WeightUse::kRequired : WeightUse::kIgnored;
-    const Option& option = *std::ranges::find(request.options.rows(), "--weighted", &Option::name);
-    option.offered = weighted;
     request.check();
     if (request.settings.verbosity == Verbosity::kNormal) request.settings.verbosity = verbosity_;
-    if (weighted && !option.offered) return false;
+    if (weighted && request.options.would_refuse("--weighted")) return false;
 
     if (graph.keep_duplicates != input.effective.keep_duplicates) {
       throw bad_input("with these options {} needs a graph with --keep-duplicates",
@@ -233,8 +231,8 @@ MemoryResult KeptGraph::run(Job& job, const Settings& settings, Listener* listen
   return result;
 }
 
-MemoryResult KeptGraph::run(std::string_view job, const Settings& settings) {
-  return run(*make_job(job), settings);
+MemoryResult KeptGraph::run(std::string_view job, const Settings& settings, Listener* listener) {
+  return run(*make_job(job), settings, listener);
 }
 
 GraphFacts KeptGraph::facts() {

@@ -58,7 +58,6 @@ double from_environment(const char* name) {
 double within_ulimit(int resource, std::string_view mapped_field, int threads) {
   rlimit limit{};
   if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return HUGE_VAL;
-  mallopt(M_ARENA_MAX, 1);  // or each thread would map 64 MiB for its small objects
   pthread_attr_t defaults;
   std::size_t stack_bytes = 0;
   pthread_getattr_default_np(&defaults);
@@ -112,6 +111,14 @@ std::uint64_t own_memory(Communicator& comm, int threads) {
       std::min({node / comm.node_ranks().size(), within_ulimit(RLIMIT_AS, "VmSize:", threads),
                 within_ulimit(RLIMIT_DATA, "VmData:", threads)});
   return comm.min(static_cast<std::uint64_t>(kUsableShare * rank));
+}
+
+void share_one_heap_under_ulimit() {
+  for (const int resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    rlimit limit{};
+    if (getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+      mallopt(M_ARENA_MAX, 1);
+  }
 }
 
 bool is_in_memory(const fs::path& folder) {

@@ -17,6 +17,10 @@ double own_cores(Communicator& comm);
 /// of so many threads.
 std::uint64_t own_memory(Communicator& comm, int threads);
 
+/// Each thread would otherwise map 64 MiB for its small objects, which `ulimit -v` and `-d` count.
+/// It changes the whole process, so only a command line does it.
+void share_one_heap_under_ulimit();
+
 /// Whether the folder's files are held in memory, as on tmpfs.
 bool is_in_memory(const std::filesystem::path& folder);
 

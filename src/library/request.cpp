@@ -35,8 +35,7 @@ Part parse_part(const std::string& text) {
   return part;
 }
 
-}  // namespace
-
+/// "512M", "1.5G" or "8GiB", in powers of 1024. A bare number is bytes.
 std::uint64_t parse_size(const std::string& text) {
   double number = 0;
   const char* end = text.data() + text.size();
@@ -51,6 +50,8 @@ std::uint64_t parse_size(const std::string& text) {
   }
   throw bad_input("--memory needs a size such as 512M or 8G, not '{}'", text);
 }
+
+}  // namespace
 
 Request::Request(Job& job) : job_(job), info_(job.info()) {
   settings.job = info_.name;

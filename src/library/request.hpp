@@ -11,9 +11,6 @@
 
 namespace graphbsp {
 
-/// "512M", "1.5G" or "8GiB", in powers of 1024. A bare number is bytes.
-std::uint64_t parse_size(const std::string& text);
-
 class Request {
  public:
   explicit Request(Job& job);

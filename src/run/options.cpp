@@ -110,7 +110,7 @@ std::string Options::text(std::string_view name) const {
 }
 
 void Options::refuse(std::string_view name, std::string_view reason) const {
-  find(name).offered = false;
+  find(name).refused = true;
   if (given(name)) throw bad_input("{} {}", name, reason);
 }
 

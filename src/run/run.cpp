@@ -12,12 +12,12 @@ namespace {
 
 std::int64_t as_attribute(std::uint64_t count) { return static_cast<std::int64_t>(count); }
 
-std::string describe_superstep(std::uint64_t number, std::uint64_t active, const Effort& effort) {
+std::string describe_superstep(std::uint64_t number, std::uint64_t active, const TimeSpent& spent) {
   return fmt::format(
       "superstep {}: {}compute {:.3f} ms, exchange {:.3f} ms, wait {:.3f} ms, {} sent", number,
-      active > 0 ? format_count(active) + " active, " : "", 1e3 * effort.compute,
-      1e3 * effort.exchange, 1e3 * effort.wait,
-      format_bytes(static_cast<std::uint64_t>(effort.bytes_sent)));
+      active > 0 ? format_count(active) + " active, " : "", 1e3 * spent.compute,
+      1e3 * spent.exchange, 1e3 * spent.wait,
+      format_bytes(static_cast<std::uint64_t>(spent.bytes_sent)));
 }
 
 }  // namespace
@@ -154,13 +154,13 @@ void Run::run_loop(State* state, const std::function<bool()>& superstep) {
     more = superstep();
     if (traffic.exchanges == before.exchanges) comm().barrier();  // carries requests and errors
     const double end = now();
-    const Effort effort = effort_between(end - start, before, traffic);
-    parts.statistics.add(effort);
+    const TimeSpent spent = spent_between(end - start, before, traffic);
+    parts.statistics.add(spent);
     ++parts.supersteps;
 
     if (std::exchange(pace_unknown, false)) parts.reporter.start_pace(fraction_done_);
     if (parts.reporter.verbose()) {
-      note(describe_superstep(parts.supersteps, std::exchange(active_, 0), effort));
+      note(describe_superstep(parts.supersteps, std::exchange(active_, 0), spent));
     }
     if (parts.reporter.progress_due(end)) {
       parts.reporter.show_progress(fraction_done_ >= 0 ? fraction_done_ : parts.rows_done(),
@@ -197,8 +197,7 @@ void Run::compute_rows(const RowWriter& writer, RowTask& task) {
     if (parts.rows) parts.rows->expect(nullptr);
     task.review(seconds_in(Phase::kCompute) - start, most_seconds);
   }
-  if (parts.several_teams())
-    parts.statistics.add_meetings(effort_between(0, before, all.traffic()));
+  if (parts.several_teams()) parts.statistics.add_meetings(spent_between(0, before, all.traffic()));
 }
 
 void Run::carry_out(const std::function<void()>& job) {

@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t kMaxSpans = 256;
 
 struct RankTotals {
-  Effort effort;
+  TimeSpent spent;
   double vertices;
   double edges;
   double peak_bytes;
@@ -25,23 +25,24 @@ std::vector<double> column(const Rows& rows, Field&& field) {
   return values;
 }
 
-void add_efforts(Attributes& attributes, const std::string& prefix, std::span<const Effort> rows) {
-  attributes[prefix + "compute"] = column(rows, &Effort::compute);
-  attributes[prefix + "exchange"] = column(rows, &Effort::exchange);
-  attributes[prefix + "wait"] = column(rows, &Effort::wait);
-  attributes[prefix + "bytes_sent"] = column(rows, &Effort::bytes_sent);
+void add_columns(Attributes& attributes, const std::string& prefix,
+                 std::span<const TimeSpent> rows) {
+  attributes[prefix + "compute"] = column(rows, &TimeSpent::compute);
+  attributes[prefix + "exchange"] = column(rows, &TimeSpent::exchange);
+  attributes[prefix + "wait"] = column(rows, &TimeSpent::wait);
+  attributes[prefix + "bytes_sent"] = column(rows, &TimeSpent::bytes_sent);
 }
 
-void add_ranks(Attributes& attributes, const Graph& graph, const Effort& total) {
+void add_ranks(Attributes& attributes, const Graph& graph, const TimeSpent& total) {
   Communicator& all = graph.comm().all_teams();
   const RankTotals mine{total, static_cast<double>(graph.local_count()),
                         static_cast<double>(graph.out_edges().edge_count()),
                         static_cast<double>(memory::peak_resident()),
                         static_cast<double>(all.teams().find(all.rank()))};
   const Buffer<RankTotals> ranks = gather<RankTotals>(all, {&mine, 1}).records;
-  std::vector<Effort> efforts(ranks.size());
-  std::ranges::transform(ranks, efforts.begin(), &RankTotals::effort);
-  add_efforts(attributes, "rank_", efforts);
+  std::vector<TimeSpent> times(ranks.size());
+  std::ranges::transform(ranks, times.begin(), &RankTotals::spent);
+  add_columns(attributes, "rank_", times);
   attributes["rank_vertices"] = column(ranks, &RankTotals::vertices);
   attributes["rank_edges"] = column(ranks, &RankTotals::edges);
   attributes["rank_peak_bytes"] = column(ranks, &RankTotals::peak_bytes);
@@ -55,7 +56,7 @@ void add_ranks(Attributes& attributes, const Graph& graph, const Effort& total) 
 
 }  // namespace
 
-Effort& Effort::operator+=(const Effort& more) {
+TimeSpent& TimeSpent::operator+=(const TimeSpent& more) {
   compute += more.compute;
   exchange += more.exchange;
   wait += more.wait;
@@ -63,18 +64,18 @@ Effort& Effort::operator+=(const Effort& more) {
   return *this;
 }
 
-Effort effort_between(double seconds, const Traffic& before, const Traffic& after) {
+TimeSpent spent_between(double seconds, const Traffic& before, const Traffic& after) {
   const double exchange = after.seconds_exchanging - before.seconds_exchanging;
   const double wait = after.seconds_waiting - before.seconds_waiting;
   return {std::max(0.0, seconds - exchange - wait), exchange, wait,
           static_cast<double>(after.bytes_sent - before.bytes_sent)};
 }
 
-void Statistics::add(const Effort& superstep) {
+void Statistics::add(const TimeSpent& superstep) {
   if (supersteps_++ == spans_.size() * span_length_) {
     if (spans_.size() == kMaxSpans) {
       for (std::size_t i = 0; i < kMaxSpans / 2; ++i) {
-        spans_[i] = Effort(spans_[2 * i]) += spans_[2 * i + 1];
+        spans_[i] = TimeSpent(spans_[2 * i]) += spans_[2 * i + 1];
       }
       spans_.resize(kMaxSpans / 2);
       span_length_ *= 2;
@@ -86,12 +87,12 @@ void Statistics::add(const Effort& superstep) {
 
 Attributes Statistics::attributes(const Graph& graph) const {
   Communicator& comm = graph.comm();
-  std::vector<Effort> sums(spans_.size());
+  std::vector<TimeSpent> sums(spans_.size());
   std::vector<double> imbalance(spans_.size());
   std::vector<std::size_t> next(comm.size());
   const Parcel parcel{0, std::as_bytes(std::span(spans_))};
-  exchange<Effort>(comm, {&parcel, 1}, [&](int sender, std::span<const Effort> spans) {
-    for (const Effort& span : spans) {
+  exchange<TimeSpent>(comm, {&parcel, 1}, [&](int sender, std::span<const TimeSpent> spans) {
+    for (const TimeSpent& span : spans) {
       const std::size_t i = next[sender]++;
       sums.at(i) += span;
       imbalance[i] = std::max(imbalance[i], span.compute);
@@ -107,9 +108,9 @@ Attributes Statistics::attributes(const Graph& graph) const {
   }
 
   Attributes attributes{{"step_count", lengths}, {"step_imbalance", imbalance}};
-  add_efforts(attributes, "step_", sums);
-  Effort total = meetings_;
-  for (const Effort& span : spans_) total += span;
+  add_columns(attributes, "step_", sums);
+  TimeSpent total = meetings_;
+  for (const TimeSpent& span : spans_) total += span;
   add_ranks(attributes, graph, total);
   return attributes;
 }

@@ -1,5 +1,5 @@
 // Damage, and sites that are less kind than one machine.
-#include "graphbsp/core/checksum.hpp"
+#include "src/core/checksum.hpp"
 #include "tests/support/probe.hpp"
 
 namespace graphbsp::testing {

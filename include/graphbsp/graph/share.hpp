@@ -25,6 +25,8 @@ struct GraphFacts {
   bool in_edges_stored = false;  // in the prepared graph that it was opened from
 
   bool weighted() const { return weights != WeightWidth::kNone; }
+  /// As road networks have.
+  bool has_low_degree() const { return edges < 5 * vertices; }
 };
 
 /// The sizes that decide what a rank needs, known before the edges are laid out.

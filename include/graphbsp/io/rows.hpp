@@ -26,14 +26,12 @@ struct RankingRows {
   std::span<const VertexId> vertices;
   std::span<const float> scores;
   std::span<const std::int32_t> counts{};  // rounded visits; read only if `wants_counts()`
-  std::span<const float> precision{};      // one for each row; read only if `wants_precision()`
+  std::span<const float> precision{};      // one for each row; read only if the result has it
 };
 
 class RankingWriter : public virtual RowWriter {
  public:
   virtual bool wants_counts() const = 0;
-  /// Only HDF5 holds /precision, and only a result that was begun with it.
-  virtual bool wants_precision() const { return false; }
   virtual void append(const RankingRows& rows) = 0;
 };
 

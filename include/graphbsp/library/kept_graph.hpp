@@ -61,7 +61,8 @@ class KeptGraph {
   MemoryResult run(Job& job, const Settings& settings, Listener* listener = nullptr,
                    const Attributes& attributes = {});
   /// One of graphbsp's own jobs.
-  MemoryResult run(std::string_view job, const Settings& settings = {});
+  MemoryResult run(std::string_view job, const Settings& settings = {},
+                   Listener* listener = nullptr);
 
   /// As the jobs that use no weights see it, unless --weighted was given.
   GraphFacts facts();

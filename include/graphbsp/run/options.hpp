@@ -63,9 +63,8 @@ struct Option {
   Scope scope = Scope::kJob;
   bool shapes_result = true;
   bool given = false;
-  /// Set if the option was given to a kept graph and not to this job. `Options::refuse` clears it
-  /// without an error, which tells the graph that the job has no use for it.
-  mutable bool offered = false;
+  /// The job has no use for it, as `Options::refuse` has found.
+  mutable bool refused = false;
   std::function<void(const std::string&)> set;    // called for each value given
   std::function<std::optional<Attribute>()> get;  // nothing where the option has no value
 
@@ -118,6 +117,8 @@ class Options {
   std::string text(std::string_view name) const;
   /// Refuses `name`, if it was given, as in "--epsilon applies only to --method push".
   void refuse(std::string_view name, std::string_view reason) const;
+  /// Whether the job would have refused it. A kept graph then runs the job without it.
+  bool would_refuse(std::string_view name) const { return find(name).refused; }
   /// Refuses two or more of these options together.
   void at_most_one(const std::vector<std::string_view>& names) const;
   /// Leaves an option that has no effect in this run out of the attributes.

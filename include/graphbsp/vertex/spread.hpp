@@ -14,10 +14,7 @@ namespace graphbsp {
 
 /// Whether a search under LowestSender ever pulls. With few edges a vertex, it would spare too few
 /// of them to pay for the in-edges.
-inline bool search_may_pull(const GraphFacts& facts) {
-  constexpr std::uint64_t kMinDegree = 5;
-  return facts.edges >= kMinDegree * facts.vertices;
-}
+inline bool search_may_pull(const GraphFacts& facts) { return !facts.has_low_degree(); }
 
 template <EdgeRule Rule>
 class Spread {

@@ -3,6 +3,7 @@
 #include "src/cli/program/console.hpp"
 #include "src/cli/program/dry_run.hpp"
 #include "src/cli/program/program.hpp"
+#include "src/library/machine.hpp"
 #include "src/library/steps.hpp"
 
 namespace graphbsp {
@@ -28,6 +29,7 @@ void execute_on(Communicator& comm, Job& job, const std::string& command,
   request.settings.listener = &console;
   request.settings.attributes["command"] = as_typed(command, arguments);
   Reporter reporter(comm, &console, request.settings.verbosity);
+  share_one_heap_under_ulimit();
   Session session(settle_resources(request, comm, reporter));
   const Session::Scope scope(session);
   std::optional<PhaseScope> loading(std::in_place, Phase::kLoad);

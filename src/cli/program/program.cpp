@@ -7,10 +7,10 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "graphbsp/core/claim.hpp"
 #include "graphbsp/core/error.hpp"
 #include "graphbsp/core/session.hpp"
 #include "src/cli/program/launch.hpp"
+#include "src/core/claim.hpp"
 #include "src/library/request.hpp"
 
 namespace graphbsp {

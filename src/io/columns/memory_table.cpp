@@ -4,8 +4,8 @@
 #include <bit>
 #include <cstring>
 
-#include "graphbsp/core/checksum.hpp"
 #include "graphbsp/core/session.hpp"
+#include "src/core/checksum.hpp"
 #include "src/io/columns/column_files.hpp"
 
 namespace graphbsp {

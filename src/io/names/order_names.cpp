@@ -81,20 +81,20 @@ std::vector<std::string> choose_splitters(Communicator& comm, const NameTable& t
   return splitters;
 }
 
-struct Run {
+struct SortedNames {
   NameList names;
   Buffer<std::uint32_t> place_of;  // for each name that arrived
   std::uint64_t on_side_0 = 0;
 };
 
-Run sort_run(const NameList& arrived, bool bipartite) {
+SortedNames sort_run(const NameList& arrived, bool bipartite) {
   if (arrived.size() > UINT32_MAX) throw failure("a rank has over 2^32 names to sort: add ranks");
   Buffer<WideKey> keys(arrived.size());
   for (std::size_t i = 0; i < keys.size(); ++i) keys[i] = {i, 0};
   Buffer<bool> repeats(keys.size(), false);
   sort_from(arrived, keys, 0, repeats.data());
 
-  Run run{{}, Buffer<std::uint32_t>(keys.size())};
+  SortedNames run{{}, Buffer<std::uint32_t>(keys.size())};
   for (std::size_t i = 0; i < keys.size(); ++i) {
     if (i + kPrefetchKeys < keys.size())
       __builtin_prefetch(arrived[index_in(keys[i + kPrefetchKeys])].data());
@@ -134,7 +134,7 @@ OrderedNames order_names(Communicator& comm, std::unique_ptr<NameTable> table, b
   for (int rank = 0; rank < comm.size(); ++rank) {
     count_from[rank] = std::count(inbox.from(rank).begin(), inbox.from(rank).end(), '\0');
   }
-  Run run = sort_run(NameList(std::move(inbox.records)), bipartite);
+  SortedNames run = sort_run(NameList(std::move(inbox.records)), bipartite);
 
   std::optional<VertexId> first_of_side_1;
   if (bipartite) first_of_side_1 = static_cast<VertexId>(comm.sum(run.on_side_0));

@@ -193,7 +193,7 @@ std::uint64_t checksum(const Names& names) {
   return sum;
 }
 
-std::uint64_t checksum_windows(std::span<const std::uint64_t> bounds, const Window& window) {
+std::uint64_t checksum_windows(std::span<const std::uint64_t> bounds, const ReadElements& window) {
   if (bounds.front() == bounds.back()) return 0;
   const std::uint64_t first_window = bounds.front() / kWindowElements;
   std::atomic<std::uint64_t> total = 0;

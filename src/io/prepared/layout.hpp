@@ -124,13 +124,13 @@ std::uint64_t checksum(std::span<const std::byte> bytes, std::uint64_t seed = 0)
 std::uint64_t checksum(const Names& names);
 
 /// Delivers `count` elements from index `first` of the whole array, perhaps by way of `spare`.
-using Window = std::function<std::span<const std::byte>(std::uint64_t first, std::size_t count,
-                                                        Buffer<std::byte>& spare)>;
+using ReadElements = std::function<std::span<const std::byte>(
+    std::uint64_t first, std::size_t count, Buffer<std::byte>& spare)>;
 
 /// Goes over some shards' elements in windows, on all threads, and returns their part of the
 /// array's checksum. `bounds` has each shard's first index, and the end. The pieces that are hashed
 /// end with a shard or a window, so the sum over the ranks is the same at every rank count.
-std::uint64_t checksum_windows(std::span<const std::uint64_t> bounds, const Window& window);
+std::uint64_t checksum_windows(std::span<const std::uint64_t> bounds, const ReadElements& window);
 
 /// Where this rank's shards begin among all vertices, and where the last ends.
 std::vector<std::uint64_t> vertex_bounds(const Placement& placement, int rank);

@@ -5,8 +5,8 @@
 
 #include <cstring>
 
-#include "graphbsp/core/checksum.hpp"
 #include "graphbsp/core/error.hpp"
+#include "src/core/checksum.hpp"
 #include "src/io/result/output_place.hpp"
 
 namespace graphbsp {

@@ -10,10 +10,10 @@
 #include <utility>
 
 #include "graphbsp/comm/communicator.hpp"
-#include "graphbsp/core/claim.hpp"
 #include "graphbsp/core/file.hpp"
 #include "graphbsp/io/destination.hpp"
 #include "src/comm/shared_file.hpp"
+#include "src/core/claim.hpp"
 
 namespace graphbsp {
 

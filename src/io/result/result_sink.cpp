@@ -4,8 +4,9 @@
 #include <cstring>
 
 #include "graphbsp/comm/exchange.hpp"
-#include "graphbsp/core/checksum.hpp"
+#include "src/core/checksum.hpp"
 #include "src/io/result/in_memory.hpp"
+#include "src/io/result/result_size.hpp"
 
 namespace graphbsp {
 namespace {
@@ -14,13 +15,9 @@ hdf5::Dataset text_dataset(const std::string& name, std::uint64_t count, std::si
   return {name, hdf5::Type::kText, {count}, std::max<std::size_t>(1, longest)};
 }
 
-/// Padding every name to the longest lets all ranks write at once, but a few long names among
-/// millions would multiply the file.
 bool is_ragged(const Names& names, Communicator& comm) {
-  constexpr std::uint64_t kOverheadPerName = 48;  // that of HDF5's strings of varying length
-  const std::uint64_t unpadded =
-      comm.sum(names.run().text().size()) + kOverheadPerName * names.size();
-  return names.size() * names.longest() > 2 * unpadded + kMiB;
+  return names.size() * names.longest() >
+         most_padded_bytes(names.size(), comm.sum(names.run().text().size()));
 }
 
 }  // namespace
@@ -212,21 +209,6 @@ VertexId largest_id(const Graph& graph) {
     return LargestId{static_cast<VertexId>(graph.comm().max(largest))};
   };
   return graph.layouts().get<LargestId>(0, find).id;
-}
-
-void for_each_text_slice(const Graph& graph, std::size_t items, std::size_t fields_per_item,
-                         const std::function<void(std::size_t, std::size_t)>& visit) {
-  constexpr std::size_t kBytesPerField = 24;
-  const Names* names = graph.names();
-  const std::size_t item_bytes =
-      fields_per_item * (kBytesPerField + (names == nullptr ? 0 : 4 * names->longest()));
-  const memory::Grant room(4 * kMiB * thread_count());
-  const std::size_t slice = std::max(room.bytes(), 256 * kKiB) / item_bytes + 1;
-  std::uint64_t slices = (items + slice - 1) / slice;
-  if (names != nullptr) slices = graph.comm().max(slices);
-  for (std::size_t first = 0; slices-- > 0; first = std::min(items, first + slice)) {
-    visit(first, std::min(slice, items - first));
-  }
 }
 
 }  // namespace graphbsp

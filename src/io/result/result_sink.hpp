@@ -1,5 +1,4 @@
-// What the three shapes of result share: the file or the memory that takes it, its datasets, and
-// vertices as text.
+// Where a result of any shape goes, a file or memory, with its datasets, names and attributes.
 #pragma once
 
 #include <cstdint>
@@ -89,32 +88,6 @@ class ResultSink {
   const NameList* set_names_ = nullptr;
   bool ragged_names_ = false;
 };
-
-/// Some ids, ready to be printed as the user knows them.
-class Labels {
- public:
-  /// Collective where the graph has names.
-  Labels(const Graph& graph, std::span<const VertexId> ids) : ids_(ids), names_(graph.names()) {
-    if (names_ != nullptr) texts_ = names_->look_up(ids);
-  }
-
-  void print(std::size_t i, Lines& lines) const {
-    names_ == nullptr ? lines.number(raw(ids_[i])) : lines.name(texts_[i]);
-  }
-  void print_side(std::size_t i, Lines& lines) const {
-    if (names_ != nullptr && names_->bipartite()) lines.number(names_->side(ids_[i]));
-  }
-
- private:
-  std::span<const VertexId> ids_;
-  const Names* names_;
-  NameList texts_;
-};
-
-/// Collective: calls `visit(first, count)` equally often on all ranks, for slices of this rank's
-/// `items`. A slice's text stays in the cache, and its names within a small budget.
-void for_each_text_slice(const Graph& graph, std::size_t items, std::size_t fields_per_item,
-                         const std::function<void(std::size_t, std::size_t)>& visit);
 
 /// Collective.
 VertexId largest_id(const Graph& graph);

@@ -16,16 +16,13 @@ constexpr std::uint64_t kShortestNumber = 2;
 
 std::uint64_t capped(double bytes) { return std::min(bytes, 1e19); }
 
-/// Names are padded to the longest, unless that would more than double them.
 ResultSize dictionary_size(const GraphSizes& graph) {
   if (graph.name_bytes == 0) return {};
-  constexpr std::uint64_t kOverheadPerName = 48;  // that of HDF5's strings of varying length
   const std::uint64_t names = graph.graph.vertices;
-  const std::uint64_t unpadded = graph.name_bytes + kOverheadPerName * names;
   const std::uint64_t padded = names * graph.longest_name;
   const std::uint64_t sides = names;
   return {graph.name_bytes - std::min(graph.name_bytes, names),
-          std::min(padded, 2 * unpadded + kMiB) + sides};
+          std::min(padded, most_padded_bytes(names, graph.name_bytes)) + sides};
 }
 
 }  // namespace

@@ -19,6 +19,13 @@ struct ResultSize {
 ResultSize result_size(const GraphSizes& graph, std::uint64_t dataset_bytes, ResultFormat format,
                        bool per_vertex);
 
+/// Padding every name to the longest lets all ranks write at once, but a few long names among
+/// millions would multiply the file. Past this size they are stored with varying lengths.
+constexpr std::uint64_t most_padded_bytes(std::uint64_t names, std::uint64_t text_bytes) {
+  constexpr std::uint64_t kOverheadPerName = 48;  // that of HDF5's strings of varying length
+  return 2 * (text_bytes + kOverheadPerName * names) + kMiB;
+}
+
 /// The vertices that a rank sorts and writes in one round of a per-vertex result: enough to spread
 /// a round's visit to every shard, and few enough to stay in the cache.
 inline constexpr std::uint64_t kMostRoundVertices = 1 << 18;

@@ -2,10 +2,11 @@
 
 #include <endian.h>
 
-#include "graphbsp/core/checksum.hpp"
 #include "graphbsp/core/clock.hpp"
 #include "graphbsp/core/error.hpp"
 #include "graphbsp/core/parallel.hpp"
+#include "src/core/checksum.hpp"
+#include "src/io/result/labels.hpp"
 
 namespace graphbsp {
 namespace {

@@ -64,7 +64,6 @@ class RankingTable final : public RowTable, public RankingWriter {
   RankingTable(ResultSink& result, std::uint64_t begin, std::uint64_t end, std::uint64_t top,
                const NameList* set_names, bool with_precision = false);
   bool wants_counts() const override { return result_.format() == ResultFormat::kDrunkardMob; }
-  bool wants_precision() const override { return with_precision_; }
   void append(const RankingRows& rows) override;
 
  private:

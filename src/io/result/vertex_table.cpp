@@ -4,6 +4,7 @@
 #include "graphbsp/comm/exchange.hpp"
 #include "graphbsp/core/sort.hpp"
 #include "src/io/result/id_order.hpp"
+#include "src/io/result/labels.hpp"
 #include "src/io/result/result_sink.hpp"
 #include "src/io/result/result_size.hpp"
 
