@@ -33,9 +33,10 @@ void PrecisionSummary::report(Run& run) {
     if (100 * below < rows) lowest_percentile = kSteps - loss;
     below += rows_by_loss_[loss];
   }
-  run.note(fmt::format("estimated precision: mean {:.4f}, lowest percentile {:.4f}; {} of {} short",
-                       mean, 1.0 * lowest_percentile / kSteps, format_count(short_rows),
-                       counted(rows, "row")));
+  run.note(fmt::format(
+      "estimated precision: mean {:.4f}, lowest percentile {:.4f}; {} of {} with fewer than K "
+      "entries",
+      mean, 1.0 * lowest_percentile / kSteps, format_count(short_rows), counted(rows, "row")));
 }
 
 }  // namespace graphbsp
