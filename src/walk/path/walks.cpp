@@ -21,6 +21,8 @@ constexpr int kMostGrowth = 4;
 constexpr std::uint64_t kBytesPerWalk = 224;
 /// Of those, what is used where the walkers spread evenly. Every rank also lists the window's rows.
 constexpr std::uint64_t kUsualBytesPerWalk = 88;
+/// A lone rank sends no records, and a walker without a bias is small.
+constexpr std::uint64_t kLonePlainBytesPerWalk = 40;
 constexpr std::uint64_t kMaxWindow = 1 << 22;
 constexpr std::uint64_t kLeastWindowBytes = 2 * kMiB;
 /// If the sources are sorted by degree, a window's first team gets costlier walks than its last.
@@ -49,12 +51,14 @@ class WindowSize {
   }
 
   /// Of the first window. Where messages are slow, later ones grow into what is spare.
-  static Footprint footprint(const GraphShare& share, std::uint32_t length, std::uint64_t rows) {
+  static Footprint footprint(const GraphShare& share, std::uint32_t length, std::uint64_t rows,
+                             HopBias bias) {
     std::uint64_t walks = largest(length, rows);
     if (share.residence == Residence::kMemory) walks = std::min(walks, cached(length, share.ranks));
     const std::uint64_t row_bytes = length * sizeof(VertexId);
-    const std::uint64_t bytes =
-        walks * ((row_bytes + kUsualBytesPerWalk) / share.ranks + sizeof(std::uint64_t));
+    const std::uint64_t usual =
+        share.ranks == 1 && !bias.matters() ? kLonePlainBytesPerWalk : kUsualBytesPerWalk;
+    const std::uint64_t bytes = walks * ((row_bytes + usual) / share.ranks + sizeof(std::uint64_t));
     return {.fixed_bytes = kLeastWindowBytes + 2 * row_bytes,
             .optional_bytes = bytes - std::min(bytes, kLeastWindowBytes)};
   }
@@ -189,7 +193,7 @@ Footprint walk_footprint(const GraphShare& share, const WalkOptions& options, bo
   }
   total = total + path::VertexRecords::footprint(share) +
           WindowSize::footprint(share, options.length,
-                                window_limit(rows / share.teams, share.ranks, share.teams));
+                                window_limit(rows / share.teams, share.ranks, share.teams), bias);
   if (!goes_in && !bias.matters() && share.residence == Residence::kMemory) {
     total.optional_bytes +=
         path::link_bytes(share.graph, share.ranks, rows / share.teams * (options.length - 1));
