@@ -51,7 +51,7 @@ struct Context {
 
   /// Parks the log if memory is better spent on more walkers.
   template <class Record>
-  void relieve(VisitLog<Record>& log) {
+  void spill_if_short(VisitLog<Record>& log) {
     if (sampler == nullptr) return;
     if (!sampler->in_memory() || memory::available() < memory::budget() / 8) log.park(stash);
   }

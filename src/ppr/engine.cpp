@@ -63,7 +63,7 @@ struct PprEngine::Parts {
   }
 
   /// Collective. The pipeline's buffers and the solver's scores take turns in memory.
-  void solve(std::span<PlannedAttempt> attempts, const Progress& progress) {
+  void solve(std::span<PlannedAttempt> attempts, const OnProgress& progress) {
     if (pipeline) {
       pipeline->release();
       ranking.release();

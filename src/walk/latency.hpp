@@ -29,7 +29,7 @@ class Latency {
 
   /// Collective. Whether latency took over a tenth of these supersteps' time. Fewer and larger
   /// supersteps are then faster, even though they outgrow the cache.
-  bool rules(double supersteps, double their_seconds) const {
+  bool dominates(double supersteps, double their_seconds) const {
     constexpr double kTripsPerSuperstep = 6;
     return comm_.any(10 * kTripsPerSuperstep * supersteps * seconds_ > their_seconds);
   }

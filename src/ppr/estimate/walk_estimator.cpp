@@ -37,7 +37,7 @@ class WalkEstimator final : public Estimator {
   void count(Buffer<std::uint64_t>& counts) override {
     counts.push_back(singles().size());
     log_.append(singles());
-    context_.relieve(log_.walkers());
+    context_.spill_if_short(log_.walkers());
     Tally& tally = context_.workspaces.mine().tally;
     for (const std::uint32_t attempt : grouped_) {
       Channel& channel = attempts_[attempt].channel;
@@ -49,7 +49,7 @@ class WalkEstimator final : public Estimator {
         tally.add(arrivals);
         mass = tally.append_to(groups).mass;
         attempts_[attempt].visits.recent().append(groups);
-        context_.relieve(attempts_[attempt].visits);
+        context_.spill_if_short(attempts_[attempt].visits);
       }
       counts.append({{arrivals.size(), groups.size(), static_cast<std::uint64_t>(mass)}});
       channel.bytes.clear();

@@ -69,9 +69,9 @@ bool Ranking::conclude(const Attempt& attempt, const Totals& totals, const Selec
                                          : effort.method == PprMethod::kPush
                                              ? std::llround(kWholeMass / context.options.restart)
                                              : static_cast<Mass>(kWholeMass));
-  const bool hopeful = effort.method == PprMethod::kExact && !context.options.tolerance;
+  const bool upper_estimates = effort.method == PprMethod::kExact && !context.options.tolerance;
   for (Candidate& vertex : candidates) {
-    if (hopeful) vertex.score -= std::clamp(vertex.deviation, 0.0F, vertex.score);
+    if (upper_estimates) vertex.score -= std::clamp(vertex.deviation, 0.0F, vertex.score);
     vertex.score = static_cast<float>(vertex.score / whole);
     vertex.deviation = static_cast<float>(vertex.deviation / whole);
   }

@@ -108,7 +108,7 @@ void Reduction::offer(Ranking& ranking, Attempt& attempt) {
                               best.size() - offered_});
   message.bytes.append(std::as_bytes(best.first(offered_)));
   context.router.send(attempt.owner, attempt.channel, message.bytes);
-  if (comm.size() > 1) context.relieve(attempt.visits);
+  if (comm.size() > 1) context.spill_if_short(attempt.visits);
 }
 
 void Reduction::advance(Ranking& ranking, Attempt& attempt) {
@@ -147,7 +147,7 @@ void Reduction::advance(Ranking& ranking, Attempt& attempt) {
   }
   const bool finished = is_owner && ranking.conclude(attempt, totals_, selection_, chosen_);
   if (!finished && refines && !attempt.effort.final && (is_owner || attempt.visits.size() > 0)) {
-    ranking.context.relieve(attempt.visits);
+    ranking.context.spill_if_short(attempt.visits);
     ranking.context.earlier_walks.hold(attempt.row, {std::exchange(attempt.visits, {}), totals_});
   }
   *this = {};

@@ -2,8 +2,9 @@
 
 namespace graphbsp::ppr {
 
-void Cohort::begin(std::span<const PlannedAttempt> planned, std::uint32_t address, bool frugal) {
-  frugal_ = frugal;
+void Cohort::begin(std::span<const PlannedAttempt> planned, std::uint32_t address,
+                   bool frees_buffers) {
+  frees_buffers_ = frees_buffers;
   const Context& context = ranking_.context;
   attempts_.resize(planned.size());
   reductions_.resize(planned.size());
@@ -51,7 +52,7 @@ Estimator* Cohort::advance() {
     offer([&](std::size_t i) { estimator_->tally(i, by_mass ? needed(i) : kMaxVertices); });
   } else if (stage_ == Stage::kReduce) {
     for (std::size_t i = 0; i < size(); ++i) reductions_[i].advance(ranking_, attempts_[i]);
-    if (frugal_) ranking_.release_of(thread_index());
+    if (frees_buffers_) ranking_.release_of(thread_index());
     if (reductions_.front().done()) stage_ = Stage::kDone;
   }
   return nullptr;
@@ -70,7 +71,7 @@ void Cohort::offer(const Scores& scores) {
   } else {
     parallel_for(size(), offer_one);
   }
-  if (frugal_) ranking_.release_of(thread_index());
+  if (frees_buffers_) ranking_.release_of(thread_index());
   stage_ = alone ? Stage::kDone : Stage::kReduce;
 }
 

@@ -19,9 +19,10 @@ class Cohort {
   Cohort(Ranking& ranking, std::unique_ptr<Estimator> estimator)
       : ranking_(ranking), estimator_(std::move(estimator)) {}
 
-  /// The router knows the cohort by `address`. If `frugal`, the threads free the buffers that it
-  /// makes them use.
-  void begin(std::span<const PlannedAttempt> planned, std::uint32_t address, bool frugal = false);
+  /// The router knows the cohort by `address`. If `frees_buffers`, the threads free the buffers
+  /// that it makes them use.
+  void begin(std::span<const PlannedAttempt> planned, std::uint32_t address,
+             bool frees_buffers = false);
   std::size_t size() const { return attempts_.size(); }
   Attempt& attempt(std::size_t index) { return attempts_[index]; }
   std::size_t needed(std::size_t index) const {
@@ -48,7 +49,7 @@ class Cohort {
   Ranking& ranking_;
   std::unique_ptr<Estimator> estimator_;
   Stage stage_ = Stage::kDone;
-  bool frugal_ = false;
+  bool frees_buffers_ = false;
   std::vector<Attempt> attempts_;
   std::vector<Reduction> reductions_;
   Channel shared_;  // its index follows those of the attempts

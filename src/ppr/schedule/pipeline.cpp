@@ -61,7 +61,7 @@ void Pipeline::enqueue(std::span<PlannedAttempt> attempts) {
     // The job's footprint has the workspace of a first attempt.
     const bool larger = plan.attempts.front().effort.hops > ladder_.first().hops;
     if (larger && plan.attempts.size() == 1) plan.bytes += sizing_.workspace_bytes(attempt.effort);
-    plan.frugal = larger && plan.bytes > most_kept;
+    plan.frees_buffers = larger && plan.bytes > most_kept;
     plan.work += Work::of(attempt.effort);
     unfinished_ += Work::of(attempt.effort);
   }
@@ -94,7 +94,7 @@ double Pipeline::share_done() const {
 }
 
 Buffer<PlannedAttempt> Pipeline::run(Buffer<PlannedAttempt> attempts, std::uint64_t later_rows,
-                                     const Progress& progress) {
+                                     const OnProgress& progress) {
   if (attempts.empty()) return {};
   done_ = unfinished_ = {};
   later_ = Work::of(ladder_.first()) * later_rows;
@@ -114,7 +114,7 @@ Cohort& Pipeline::begin_cohort(std::size_t place, const CohortPlan& plan) {
     places_[place] = std::make_unique<Cohort>(
         ranking_, walks ? make_walk_estimator(context_) : make_push_estimator(context_));
   }
-  places_[place]->begin(plan.attempts, place, plan.frugal);
+  places_[place]->begin(plan.attempts, place, plan.frees_buffers);
   return *places_[place];
 }
 
@@ -135,11 +135,11 @@ std::size_t Pipeline::cohorts_for_a_while() const {
 }
 
 // With nothing to exchange, a thread takes a cohort from start to end while it is in the cache.
-void Pipeline::run_alone(const Progress& progress) {
+void Pipeline::run_alone(const OnProgress& progress) {
   const auto threads = static_cast<std::size_t>(thread_count());
   context_.run.loop([&] {
     const std::size_t count = cohorts_for_a_while();
-    if (waiting_.front().frugal) release();
+    if (waiting_.front().frees_buffers) release();
     places_.resize(threads);
     parallel_for(count, [&](std::size_t i) {
       const std::size_t place = count < threads ? i : thread_index();
@@ -147,7 +147,7 @@ void Pipeline::run_alone(const Progress& progress) {
         cohort.count();
         if (Estimator* estimator = cohort.advance()) hop_in_memory(context_, *estimator);
       }
-      if (waiting_[i].frugal) places_[place].reset();
+      if (waiting_[i].frees_buffers) places_[place].reset();
     });
     for (std::size_t i = 0; i < count; ++i, waiting_.pop_front()) note_done(waiting_.front());
     review();
@@ -164,12 +164,12 @@ void Pipeline::admit(bool parks) {
   for (std::size_t count = 0; count < admitted_ && !waiting_.empty(); ++count) {
     CohortPlan& plan = waiting_.front();
     if ((bytes > 0 && bytes + plan.bytes > sizing_.room()) || live_.size() == kMostLive) return;
-    if (takes_all(plan) && plan.frugal) {
+    if (takes_all(plan) && plan.frees_buffers) {
       if (!live_.empty()) return;
       slack_ = {};
     }
     bytes += plan.bytes;
-    if (plan.frugal) {
+    if (plan.frees_buffers) {
       for (const std::size_t place : vacant_) places_[place].reset();
     }
     if (vacant_.empty()) {
@@ -183,7 +183,7 @@ void Pipeline::admit(bool parks) {
   }
 }
 
-void Pipeline::run_together(const Progress& progress) {
+void Pipeline::run_together(const OnProgress& progress) {
   vacant_.resize(places_.size());
   std::iota(vacant_.rbegin(), vacant_.rend(), 0);
   const bool parks = sizing_.parks(ladder_.first());
@@ -201,7 +201,7 @@ void Pipeline::run_together(const Progress& progress) {
     std::erase_if(live_, [&](const LiveCohort& live) {
       if (!places_[live.place]->done()) return false;
       note_done(live.plan);
-      if (!context_.sampler->in_memory() || live.plan.frugal) places_[live.place].reset();
+      if (!context_.sampler->in_memory() || live.plan.frees_buffers) places_[live.place].reset();
       vacant_.push_back(live.place);
       return true;
     });
@@ -210,7 +210,7 @@ void Pipeline::run_together(const Progress& progress) {
       ranking_.finished.deliver();
       if (parks) malloc_trim(0);
       const double seconds = now() - std::exchange(reviewed_at, now());
-      if (waiting_.size() / kReviewInterval > admitted_ && latency_.rules(step, seconds)) {
+      if (waiting_.size() / kReviewInterval > admitted_ && latency_.dominates(step, seconds)) {
         admitted_ = std::min(2 * admitted_, kMostLive);
       }
       step = 0;

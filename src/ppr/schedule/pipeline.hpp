@@ -16,7 +16,7 @@
 namespace graphbsp::ppr {
 
 /// Is told, after each superstep, what share of the work that is known so far is done.
-using Progress = std::function<void(double)>;
+using OnProgress = std::function<void(double)>;
 
 class Pipeline {
  public:
@@ -26,7 +26,7 @@ class Pipeline {
   /// Collective. Takes rows from their first attempts up the ladder, and returns the attempts that
   /// are left for the solver. `later_rows` are expected in later calls.
   Buffer<PlannedAttempt> run(Buffer<PlannedAttempt> attempts, std::uint64_t later_rows,
-                             const Progress& progress);
+                             const OnProgress& progress);
   /// Gives back the memory that cohorts keep for their successors.
   void release() { places_.clear(); }
 
@@ -35,7 +35,7 @@ class Pipeline {
     std::vector<PlannedAttempt> attempts;
     double bytes = 0;
     Work work;
-    bool frugal = false;  // too large for its buffers to be kept
+    bool frees_buffers = false;  // too large for its buffers to be kept
   };
   struct LiveCohort {
     std::size_t place;
@@ -49,8 +49,8 @@ class Pipeline {
   double share_done() const;
   Cohort& begin_cohort(std::size_t place, const CohortPlan& plan);
   std::size_t cohorts_for_a_while() const;
-  void run_alone(const Progress& progress);
-  void run_together(const Progress& progress);
+  void run_alone(const OnProgress& progress);
+  void run_together(const OnProgress& progress);
   void admit(bool parks);
   void superstep();
   void sum_counts();

@@ -24,7 +24,7 @@ class Readout {
       : setting_(setting), iteration_(iteration) {}
 
   /// Collective.
-  void read(const Factors& factors, bool hopeful, std::span<Reading> readings) {
+  void read(const Factors& factors, bool upper_estimates, std::span<Reading> readings) {
     std::size_t most_needed = 0;
     for (const Reading& reading : readings) most_needed = std::max(most_needed, reading.needed);
     // With many more bins than that, few of the best share one. Where a good part of the vertices
@@ -36,7 +36,7 @@ class Readout {
     for (std::size_t lane = 0; lane < readings.size(); ++lane) {
       error_per_change_[lane] =
           iteration_.convergence(lane).error_per_change(iteration_.takes_turns() ? 2 : 1);
-      hope_per_change_.set(lane, hopeful ? error_per_change_[lane] : 0);
+      margin_per_change_.set(lane, upper_estimates ? error_per_change_[lane] : 0);
     }
     survey(factors, takes_all ? 1 : bins);
 
@@ -83,9 +83,9 @@ class Readout {
   }
 
   /// The stored values, and what they may still rise by.
-  Scores hoped_for(Vertex vertex) const {
+  Scores estimate_of(Vertex vertex) const {
     const Scores& newest = iteration_.newest(vertex);
-    return max(newest, {}) + max(newest - iteration_.earlier(vertex), {}) * hope_per_change_;
+    return max(newest, {}) + max(newest - iteration_.earlier(vertex), {}) * margin_per_change_;
   }
 
   void survey(const Factors& factors, std::size_t bins) {
@@ -100,10 +100,10 @@ class Readout {
         const Scores y = max(newest, {});
         Grid::add(total, y);
         Grid::add(unsettled, max(abs(newest - iteration_.earlier(vertex) * unit) - y * kDrift, {}));
-        const Scores hoped = hoped_for(vertex) * unit;
+        const Scores estimate = estimate_of(vertex) * unit;
         Scores& bin = space.bins[raw(vertex) & (bins - 1)];
-        bin =
-            max(bin, if_above(hoped, ranked_from, hoped * static_cast<Real>(factors[vertex]), {}));
+        bin = max(bin, if_above(estimate, ranked_from,
+                                estimate * static_cast<Real>(factors[vertex]), {}));
       });
       total_.add(total);
       unsettled_.add(unsettled);
@@ -126,7 +126,7 @@ class Readout {
   Visit visit_of(std::size_t lane, Vertex vertex) const {
     const double change = iteration_.newest(vertex)[lane] - iteration_.earlier(vertex)[lane];
     const double error = change * iteration_.unit(vertex) / totals_[lane] * error_per_change_[lane];
-    const double hope = hope_per_change_[lane] > 0 ? std::max(error, 0.0) : 0;
+    const double hope = margin_per_change_[lane] > 0 ? std::max(error, 0.0) : 0;
     return {setting_.graph.number(vertex),
             static_cast<float>((score(lane, vertex) + hope) * kWholeMass),
             static_cast<float>(error * kWholeMass)};
@@ -148,7 +148,7 @@ class Readout {
         const Real factor = factors[vertex];
         if (factor == 0) return;
         const auto unit = static_cast<Real>(iteration_.unit(vertex));
-        std::uint32_t passing = (hoped_for(vertex) * unit * factor).above(thresholds);
+        std::uint32_t passing = (estimate_of(vertex) * unit * factor).above(thresholds);
         for (; passing != 0; passing &= passing - 1) {
           const int lane = std::countr_zero(passing);
           add_found(factors, lane, vertex, readings[lane].needed, space.found[lane]);
@@ -170,7 +170,7 @@ class Readout {
   Buffer<Real> bin_scores_;
   Aggregate<Grid> total_;
   Aggregate<Grid> unsettled_;
-  Scores hope_per_change_{};
+  Scores margin_per_change_{};
   std::array<double, kWidth> totals_{};
   std::array<double, kWidth> error_per_change_{};
 };

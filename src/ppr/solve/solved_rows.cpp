@@ -110,7 +110,7 @@ std::size_t SolvedRows::widest_batch(double room) const {
   return context_.graph.comm().min(widest);
 }
 
-void SolvedRows::run(std::span<PlannedAttempt> attempts, double room, const Progress& progress) {
+void SolvedRows::run(std::span<PlannedAttempt> attempts, double room, const OnProgress& progress) {
   // Sources with close ids often lie close together, and then a batch reaches fewer vertices. In a
   // bipartite graph this also keeps the sides apart.
   ids_ = first_seed_ids(context_.graph, *ranking_.starts);

@@ -26,7 +26,7 @@ class SolvedRows {
                              std::uint64_t rows);
 
   /// Collective. Reorders the attempts. Batches may take `room` bytes more than a single source.
-  void run(std::span<PlannedAttempt> attempts, double room, const Progress& progress);
+  void run(std::span<PlannedAttempt> attempts, double room, const OnProgress& progress);
   /// Gives back the memory of the scores.
   void release() { solver_.reset(); }
 

@@ -31,8 +31,8 @@ class SolverOf final : public Solver {
   const Convergence& convergence(std::size_t lane) const override {
     return iteration_.convergence(lane);
   }
-  void read(const Factors& factors, bool hopeful, std::span<Reading> readings) override {
-    readout_.read(factors, hopeful, readings);
+  void read(const Factors& factors, bool upper_estimates, std::span<Reading> readings) override {
+    readout_.read(factors, upper_estimates, readings);
   }
   double score(std::size_t lane, Vertex vertex) const override {
     return readout_.score(lane, vertex);

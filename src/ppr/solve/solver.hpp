@@ -68,10 +68,10 @@ class Solver {
   /// Two passes for the lanes whose bits are set.
   virtual void advance(std::uint32_t moving_lanes) = 0;
   virtual const Convergence& convergence(std::size_t lane) const = 0;
-  /// A reading for each lane of the batch. If `hopeful`, each mass is an upper estimate: a positive
-  /// deviation is added to it, so that a vertex whose score is still rising is not left out.
-  /// Ranking::conclude takes that off again.
-  virtual void read(const Factors& factors, bool hopeful, std::span<Reading> readings) = 0;
+  /// A reading for each lane of the batch. If `upper_estimates`, each mass is an upper estimate: a
+  /// positive deviation is added to it, so that a vertex whose score is still rising is not left
+  /// out. Ranking::conclude takes that off again.
+  virtual void read(const Factors& factors, bool upper_estimates, std::span<Reading> readings) = 0;
   /// As of the lane's last reading.
   virtual double score(std::size_t lane, Vertex vertex) const = 0;
 };

@@ -66,7 +66,7 @@ class WindowSize {
   std::uint64_t walks() const { return walks_; }
 
   void review(double seconds) {
-    if (latency_.rules(length_, seconds)) walks_ = std::min(2 * walks_, most_);
+    if (latency_.dominates(length_, seconds)) walks_ = std::min(2 * walks_, most_);
   }
 
  private:
