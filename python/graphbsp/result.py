@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import threading
 import uuid
 from collections.abc import Hashable, Sequence
 from pathlib import Path
@@ -20,6 +21,14 @@ from graphbsp.labels import Labels, find_rising
 
 FORMAT_VERSION = 1
 _SCAN_ROWS = 1 << 20
+
+# pandas 3 keeps strings in Arrow, which hangs in a child that was forked while a thread was in it.
+_making_frame = threading.RLock()
+os.register_at_fork(
+    before=_making_frame.acquire,
+    after_in_parent=_making_frame.release,
+    after_in_child=_making_frame.release,
+)
 
 
 class Result:
@@ -227,7 +236,8 @@ class Result:
                 }
         if "side" in self.file:
             columns["side"] = (ids >= self._labels.first_of_side_1).astype(np.uint8)
-        return pd.DataFrame(columns)
+        with _making_frame:
+            return pd.DataFrame(columns)
 
 
 def _places_in(vertices: Array, ids: Array) -> Array:

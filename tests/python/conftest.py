@@ -46,7 +46,7 @@ def script(tmp_path: Path) -> Callable[..., str]:
             cwd=tmp_path,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            timeout=240,
+            timeout=120,
         )
         assert done.returncode == 0, done.stdout.decode()
         return done.stdout.decode()

@@ -16,6 +16,7 @@ OPENING = """
 import os, signal, sys, threading, time
 import numpy as np
 import graphbsp
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts without it
 edges = np.random.default_rng(0).integers(0, 20000, (2, 200000))
 ENDLESS = dict(sources="all", walks=10**7, top=1)
 """
@@ -89,7 +90,7 @@ def query(first):
     return graph.ppr(sources=range(first, first + 8), top=5).to_frame().score.tolist()
 def keep_busy():
     while not done:
-        query(0)
+        graph.ppr(source=0).to_frame()
 if __name__ == "__main__":
     graph, done = graphbsp.Graph(edges, threads=2), False
     busy = threading.Thread(target=keep_busy)
