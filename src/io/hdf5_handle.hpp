@@ -36,7 +36,7 @@ class Handle {
 /// Turns HDF5's failures into one error, and keeps its own reports quiet while it lives.
 class Check {
  public:
-  explicit Check(Error error) : error_(std::move(error)) {
+  explicit Check(Error error) : turn_(take_turn()), error_(std::move(error)) {
     H5Eget_auto2(H5E_DEFAULT, &report_, &report_data_);
     H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   }
@@ -52,7 +52,7 @@ class Check {
   Handle own(hid_t id) const { return Handle((*this)(id)); }
 
  private:
-  std::unique_lock<std::recursive_mutex> turn_ = take_turn();
+  std::unique_lock<std::recursive_mutex> turn_;
   Error error_;
   H5E_auto2_t report_ = nullptr;
   void* report_data_ = nullptr;
