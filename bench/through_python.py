@@ -1,7 +1,7 @@
 """Runs a job's command line through graphbsp.Graph, with the result in memory, and then saves it.
 
-The result's times are those that the caller saw: all of the call that is not `seconds_prepare` or
-`seconds_write` counts as compute.
+The result's times are those that the caller saw: all of the call that is in no other phase counts
+as compute.
 """
 
 from __future__ import annotations
@@ -42,8 +42,10 @@ def main() -> None:
     call = time.perf_counter() - loaded
 
     times = result.attrs
-    times["seconds_load"] = loaded - start
-    times["seconds_compute"] = call - times["seconds_prepare"] - times["seconds_write"]
+    times["seconds_compute"] = call - sum(
+        times[f"seconds_{p}"] for p in ("load", "prepare", "write")
+    )
+    times["seconds_load"] += loaded - start
     if "comm" not in of_graph or of_graph["comm"].rank == 0:
         result.save(output)
 
