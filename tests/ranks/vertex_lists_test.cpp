@@ -145,6 +145,7 @@ TEST(SeedSets, GroupTheirMembers) {
   EXPECT_EQ(read_seed_sets(graph, shared_file("sets", "a 1,2\na 1,3\n")).names[0], "a 1");
   EXPECT_THAT(refusal("set,gene,weight\na,1\na,2,0.1\n"),
               HasSubstr("line 2: the weight is missing"));
+  EXPECT_THAT(refusal("node,community\n3,1\n2,1\n"), HasSubstr("which column names the sets"));
   EXPECT_THAT(refusal("node,weight\n1,2\n3,1\n"), HasSubstr("column of the sets is missing"));
   EXPECT_EQ(read_seed_sets(graph, shared_file("sets", "1,2\n1.0,3\n")).names.size(), 2);
   EXPECT_THAT(refusal("a 1 1\nb 2 -1\n"), HasSubstr("line 2"));
@@ -157,6 +158,8 @@ TEST(SeedSets, GroupTheirMembers) {
 TEST(SeedSets, TakeOnlyWeightsForWeights) {
   const Graph graph = graph_of("1 2\n");
   for (const auto& [text, weight] : {std::pair{"set,gene,year\na,1,1999\n", 1},
+                                     {"set,gene,rank\na,1,7\n", 1},
+                                     {"gs_name,gene_symbol,entrez_gene\na,1,7157\n", 1},
                                      {"set,gene,remark\na,1,new\n", 1},
                                      {"set,gene,remark,fold\na,1,new,3\n", 3},
                                      {"set,gene,fold,t,weight\na,1,2,3,4\n", 4}}) {

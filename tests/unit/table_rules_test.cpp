@@ -89,6 +89,11 @@ TEST(Rules, PandasRNetworkXAndSparkLoadUnasked) {
       {"from\tto\n", "{4}\t{1}\t{2}"},
       {"\"\",\"X1\",\"X2\"\n", "\"{4}\",{1},{2}"},
       {"\"from\" \"to\"\n", "\"{1}\" \"{2}\""},
+      {"from_stop,to_stop\n", "{1},{2}"},
+      {"# left\tright\tnote\n", "{1}\t{2}\tx"},
+      {"#Exported,by,me\nsource,target,kind\n", "{1},{2},x"},
+      {"bait  prey\n----  ----\n", "{1}  {2}"},
+      {"| bait | prey |\n|:---|---:|\n", "| {1} | {2} |"},
       {"Trains between towns\n\n", "{1};{2}"},
       {"Exported by;me\nYear;2024\n\nfrom;to\n", "{1};{2}"}};
   for (const bool names : {false, true}) {
@@ -117,7 +122,10 @@ TEST(Rules, TheFirstAnswerToAQuestionReadsTheFileRightly) {
   for (const std::string& text :
        {rows("{0} {1} {2} {3}"), rows("{4} {1} {2} {3}"), rows("{1}\t_near\t{2}"),
         "id,a,b\n" + rows("{4},{1},{2}"), "road,a,b\n" + rows("{4},{1},{2}"),
-        "a,type,b\n" + rows("{1},7,{2}"), "a b\n" + rows("{4} {1} {2}")}) {
+        "a,type,b\n" + rows("{1},7,{2}"), "a b\n" + rows("{4} {1} {2}"),
+        "#Interaction ID\tleft\tright\n" + rows("{4}\t{1}\t{2}"),
+        ",target,weight\n" + rows("{1},{2},{3}"),
+        "block,slot,nonce,gas,from_address,to_address\n" + rows("7,{0},{4},1,{1},{2}")}) {
     EXPECT_EQ(load_as_advised(text), edges(false)) << text;
   }
   for (const std::string& text :
@@ -128,6 +136,48 @@ TEST(Rules, TheFirstAnswerToAQuestionReadsTheFileRightly) {
   EXPECT_THAT(load_text(",2,3\n1,2,3\n"), refused("line 1: a vertex is missing"));
   EXPECT_THAT(load_as_advised("a pp b c d\nb pp c\n"), ElementsAre("a>b", "a>c", "a>d", "b>c"));
   EXPECT_THAT(load_text("bait,prey\na,b\n"), refused("'bait' | 'prey'\n    'a' | 'b'\n"));
+}
+
+TEST(Rules, NamesAreNotCutInTwo) {
+  EXPECT_THAT(load_text("sp|P1|A sp|P2|B 0.5\nsp|P2|B sp|P3|C 1\n"),
+              ElementsAre("sp|P1|A>sp|P2|B", "sp|P2|B>sp|P3|C"));
+  EXPECT_THAT(load_text("1|2|Jan 5|x|y\n2|3|Feb 6|x|y\n"), ElementsAre("1>2", "2>3"));
+  EXPECT_THAT(load_text(rows("{1} {1}sen club{2}", true)), refused("quotes around names"));
+  EXPECT_THAT(load_text("0 2\n1 {}\n2 {}\n1 1\n2 {}\n"), refused("nx.write_edgelist"));
+}
+
+TEST(Rules, OnlyWeightsAreTakenForWeights) {
+  for (const std::string heading : {"key", "edge_id", "id", "type"}) {
+    const std::string text = "source,target," + heading + "\n1,2,0\n2,3,7\n";
+    EXPECT_THAT(load_text(text, if_present), refused("--columns 1,2,3"));
+    EXPECT_THAT(load_text(text), ElementsAre("1>2", "2>3"));
+  }
+  EXPECT_THAT(load_text("1 2 {'m': {'weight': 9}, 'weight': 4}\n", if_present),
+              ElementsAre("1>2:4"));
+  std::string bare;
+  for (int row = 0; row < 1200; ++row) bare += "1 2 {}\n";
+  const std::string late = bare + "2 3 {'weight': 40}\n";
+  EXPECT_THAT(load_text(late, if_present), refused("line 1201"));
+  EXPECT_THAT(load_text(late), ElementsAre("1>2", "2>3"));
+}
+
+TEST(Rules, NamesAreNotAdvisedForLostIds) {
+  for (const std::string id : {"NaN", "NULL", "1.23457E+17"}) {
+    const Lines outcome = load_text("from,to\n1,2\n2,3\n3," + id + "\n");
+    EXPECT_THAT(outcome, refused("line 4"));
+    EXPECT_THAT(outcome, Not(refused("--names")));
+  }
+}
+
+TEST(Rules, VerticesToAddAreNotGuessed) {
+  const auto with = [](const std::string& list) {
+    return GraphOptions{.vertices_file = shared_file("nodes.csv", list)};
+  };
+  const std::string graph = "from,to\nann,bob\n";
+  for (const char* list : {"SUID,name\n71,ann\n72,zed\n", "ann\nLee, J\nLee, K\n"})
+    EXPECT_THAT(load_text(graph, with(list)), refused("nodes.csv, line 1"));
+  EXPECT_THAT(summary_of(graph, with("name,age\nzed,3\n")),
+              Contains(HasSubstr("nodes.csv: header: line 1; vertices in column 1 ('name')")));
 }
 
 TEST(Rules, AFirstEdgeIsNeverDropped) {

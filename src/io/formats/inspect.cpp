@@ -143,6 +143,11 @@ void inspect_text(StreamPtr& stream, const GraphOptions& options, const Inspecti
         "row `set member` for each member",
         sample.file);
   }
+  if (!options.format && ending_of(sample.file) == ".lgl") {
+    throw bad_input(
+        "{} is an LGL file, which graphbsp does not read. Save it in igraph's format ncol",
+        sample.file);
+  }
   if (sample.whole && sample.lines.empty()) {
     plan.access = FileAccess::kNothing;
     return;

@@ -144,7 +144,7 @@ void take_row(std::string_view line, TableRow& row, Parsing& piece) {
     return;
   }
   const auto weight = [&] { return piece.weight([&] { return row.weight(); }); };
-  if (!plan.weighted) piece.check_weights([&] { row.refuse_extra_fields(); });
+  if (!plan.weighted) piece.check_weights([&] { row.refuse_weight(); });
   if (plan.table.names) {
     const std::string_view source = row.name(0);
     const std::string_view target = row.name(1);

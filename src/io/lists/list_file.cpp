@@ -55,6 +55,8 @@ Buffer<VertexId> ListFile::read_table(TableKind kind,
   std::string columns = "vertices in " + describe_column(table, table.layout.keys[key]);
   if (key == 1)
     columns = fmt::format("sets in {}, {}", describe_column(table, table.layout.keys[0]), columns);
+  if (table.layout.weight < table.layout.width)
+    columns += ", weights in " + describe_column(table, table.layout.weight);
   options_.note(
       fmt::format("{}: {}; {}; {}", name_, counted(rows, "row"), describe_header(table), columns));
   return ids;

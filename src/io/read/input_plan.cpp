@@ -91,9 +91,14 @@ class Planner {
     Opened opened = open_input(options_.vertices_file, false, options_);
     FilePlan edges = first_ ? first_->plan : FilePlan{};
     edges.table.names = graph.names;
-    const FilePlan plan = inspect_vertex_file(opened.stream, options_, edges).plan;
+    const Inspection list = inspect_vertex_file(opened.stream, options_, edges);
+    const std::string line =
+        fmt::format("{}: {}; vertices in {}", list.table->file, describe_header(*list.table),
+                    describe_column(*list.table, list.plan.table.keys[0]));
+    input_.summary.push_back(line);
+    input_.held.summary_if_edge.push_back(line);
     input_.paths.push_back(options_.vertices_file);
-    add(options_.vertices_file, plan, std::move(opened));
+    add(options_.vertices_file, list.plan, std::move(opened));
   }
 
  private:

@@ -1,6 +1,7 @@
 // Which columns of a table hold the vertices and the weight.
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
+#include <map>
 
 #include "src/io/text/grid.hpp"
 
@@ -44,6 +45,19 @@ Error ask_for_ends(const Grid& grid, std::string_view reason, const std::vector<
                   answers);
 }
 
+/// As in `Ann Lee party1`: each of several values in the first column comes in many rows, and
+/// always with the same value in the second, which the first never has.
+bool second_describes_first(const Grid& grid, std::size_t first) {
+  std::map<std::string_view, std::string_view> partners;
+  for (const Row& row : grid.body) {
+    if (partners.emplace(row[first], row[first + 1]).first->second != row[first + 1]) return false;
+  }
+  const Cells second(grid.body, first + 1);
+  return grid.body.size() >= std::max(kRowsBeyondChance, 2 * partners.size()) &&
+         2 * second.distinct.size() > partners.size() + 1 &&
+         second.shared_with(Cells(grid.body, first)) == 0;
+}
+
 /// The two ends of an edge: the columns whose headings say so, else the first two. Throws a
 /// question if the first two look like something else, such as row numbers or the edge's type.
 Ends choose_ends(const Grid& grid, std::size_t first) {
@@ -58,6 +72,10 @@ Ends choose_ends(const Grid& grid, std::size_t first) {
     throw ask_for_ends(grid, "the headings name others than the first two", {*headed, usual});
   }
   check_shape(grid, first);
+  if (first > 0 && grid.width == first + 2 && is_quantity(grid.heading(first + 1))) {
+    throw ask_for_ends(grid, "one is headed " + shown((*grid.header)[first + 1]),
+                       {{first - 1, first}});
+  }
   if (grid.width < first + 3 || grid.rows.back()[first + 2].starts_with('{')) return usual;
 
   const Cells one(grid.body, first);
@@ -83,6 +101,14 @@ Ends choose_ends(const Grid& grid, std::size_t first) {
   if (arrows || (three.words > 0 && one.shared_with(three) > 0 &&
                  two.shared_with(one) + two.shared_with(three) == 0)) {
     throw ask_for_ends(grid, "the second looks like the kind of an edge", without(first + 1));
+  }
+  if (!one.are_numbers() && three.words > 0 && second_describes_first(grid, first)) {
+    throw grid.ask(
+        "the second column only repeats what the first says",
+        {{fmt::format("--columns {},{}", first + 1, first + 2),
+          "if they are the ends all the same"},
+         {"",
+          "Else name the ends with --columns SRC,DST, or put quotes around names with spaces"}});
   }
   const bool plain_triple =
       !grid.header && grid.width == 3 && one.are_numbers() && three.words == 0;
@@ -132,10 +158,19 @@ Ends choose_list_column(const Grid& grid, std::size_t first) {
       looks_numeric(row[0]) == looks_numeric(row[1])) {
     throw grid.ask("this looks like several vertices", {{"", "Put each on a line of its own"}});
   }
+  // Names to add cannot be tried on the graph, so a wrong column or a cut name would go unnoticed.
+  const bool unchecked = !grid.request.is_vertex && grid.request.ids == IdKind::kNames;
+  const auto differs = [&](const Row& other) { return other.cells.size() != row.cells.size(); };
+  if (unchecked && !grid.header && grid.separator != '\t' &&
+      std::ranges::any_of(grid.body, differs)) {
+    throw grid.ask("the rows differ in length",
+                   {{"", "Put quotes around a name that holds " +
+                             std::string(separator_name(grid.separator))}});
+  }
   for (std::size_t column = first + 1;
        column < row.cells.size() && grid.heading(first) >= Heading::kId; ++column) {
     const bool better = grid.heading(column) < std::min(grid.heading(first), Heading::kWeight);
-    if (!better || !try_id(row[first]) || !try_id(row[column])) continue;
+    if (!better || !try_id(row[first]) || !(try_id(row[column]) || unchecked)) continue;
     throw grid.ask("it is not clear which column holds the vertices",
                    {{"", "The vertices must come first, under a heading such as `vertex`"}});
   }
@@ -153,7 +188,12 @@ Ends choose_seed_columns(const Grid& grid, std::size_t first) {
   if (others.size() < 2)
     throw grid.ask("the column of the sets is missing", {{"", "Write rows `set vertex [weight]`"}});
   const auto names_sets = [&](int i) { return heads_sets((*grid.header)[others[i]]); };
-  return names_sets(1) && !names_sets(0) ? Ends{others[1], others[0]} : Ends{others[0], others[1]};
+  if (names_sets(1) && !names_sets(0)) return {others[1], others[0]};
+  if (!names_sets(0) && grid.heading(others[0]) <= Heading::kId &&
+      heads_groups((*grid.header)[others[1]])) {
+    throw grid.ask("it is not clear which column names the sets", {{"", "Head that one `set`"}});
+  }
+  return {others[0], others[1]};
 }
 
 /// The column headed as a weight, else the only further one of numbers.
@@ -168,9 +208,11 @@ void choose_weight(const Grid& grid, std::size_t first, const Ends& ends, Table&
     const bool is_third = column == first + 2 && width == first + 3 && grid.has_edges();
     const bool may_weigh =
         is_weight(heading) || (column > ends[0] && (heading == Heading::kUnknown || is_third));
-    if (column == ends[0] || column == ends[1] || heading == Heading::kTime ||
-        cells.are_bare_attributes())
+    if (column == ends[0] || column == ends[1] || heading == Heading::kTime) continue;
+    if (cells.are_bare_attributes()) {
+      table.layout.bare_attributes = grid.request.weights != WeightUse::kIgnored;
       continue;
+    }
     const bool of_words =
         cells.numbers == 0 && cells.words > 0 && !cells.distinct.begin()->starts_with('{');
     words |= of_words;
@@ -184,11 +226,14 @@ void choose_weight(const Grid& grid, std::size_t first, const Ends& ends, Table&
   prefer([&](std::size_t column) {
     return grid.header && boost::iequals((*grid.header)[column], "weight");
   });
-  if (found.size() == 1) table.weight_column = found[0];
+  // An edge's key or type may be a number too.
+  const bool certain = found.size() == 1 && grid.heading(found[0]) != Heading::kId &&
+                       grid.heading(found[0]) != Heading::kLabel;
+  if (certain) table.weight_column = found[0];
   // Where no single column is the weight, --columns names only the ends, and some column holds
   // words, assume no weights rather than ask. Still ask if a header offers several candidates.
   const bool declined = words && !grid.asked.empty() && (found.empty() || !grid.header);
-  if (found.size() == 1 || declined || (found.empty() && (!words || !grid.has_edges()))) return;
+  if (certain || declined || (found.empty() && (!words || !grid.has_edges()))) return;
   if (!grid.has_edges())
     throw grid.ask("it is not clear which column weighs the members",
                    {{"", "Head that one `weight`"}});

@@ -31,12 +31,15 @@ Error Grid::ask(std::string_view problem, const std::vector<Answer>& answers,
     usable.push_back({"", "Add --header if the first row is a header, else --no-header"});
   if (first == nullptr)
     first = body.empty() || body.data() == rows.data() ? rows.data() : body.data() - 1;
-  return question(sample.file, {first, rows.data() + rows.size()}, problem, usable);
+  std::vector<Row> shown_rows(first, rows.data() + rows.size());
+  if (header && header->line->comment && first == rows.data())
+    shown_rows.insert(shown_rows.begin(), *header);
+  return question(sample.file, shown_rows, problem, usable);
 }
 
 bool Cells::are_bare_attributes() const {
   return !distinct.empty() && std::ranges::all_of(distinct, [](std::string_view cell) {
-    return cell.starts_with('{') && cell.find("'weight'") == std::string_view::npos;
+    return cell.starts_with('{') && weight_among_attributes(cell).empty();
   });
 }
 
@@ -69,6 +72,11 @@ std::optional<Ends> headed_ends(const Row& header) {
   for (std::size_t j = 1; j < std::min(width, kLeadingColumns); ++j) {
     for (std::size_t i = 0; i < j; ++i) {
       if (head_two_ends(header[i], header[j])) return Ends{i, j};
+    }
+  }
+  for (std::size_t i = 0; i < std::min(width, kJudgedColumns); ++i) {
+    for (std::size_t j = 0; j < std::min(width, kJudgedColumns); ++j) {
+      if (head_source_and_target(header[i], header[j])) return Ends{i, j};
     }
   }
   return std::nullopt;

@@ -27,6 +27,7 @@ class HeaderFinder {
     const Row& row = rows_[top];
     if (top == 0 && request_.header != false) grid_.header = comment_header();
     const Verdict verdict = overruled(judge(top), row);
+    const std::size_t last_of_header = is_underlined(top) ? top + 1 : top;
     const Error doubt =
         grid_.ask("this row could be a header or an edge",
                   {{"--header", "if it is a header"}, {"--no-header", "if it is an edge"}}, &row);
@@ -37,10 +38,10 @@ class HeaderFinder {
                     grid_.unsure_of_header || !chooses_ends(row), !grid_.unsure_of_header,
                     doubt.what()};
     }
-    table.body = verdict == kData ? row.line->start : row.line->next;
+    table.body = verdict == kData ? row.line->start : rows_[last_of_header].line->next;
     if (verdict != kData) table.layout.skip_copies_of(row.line->text);
     if (verdict > kQuestion) grid_.header = row;
-    grid_.body = rows_.subspan(verdict > kQuestion ? top + 1 : top);
+    grid_.body = rows_.subspan(verdict > kQuestion ? last_of_header + 1 : top);
     if (grid_.header && has_row_names()) grid_.header->cells.emplace(grid_.header->cells.begin());
   }
 
@@ -55,7 +56,9 @@ class HeaderFinder {
     const bool like_a_title = !numeric_ && index + 2 < rows_.size() &&
                               ((has_gap(index) && !has_gap(index + 1)) ||
                                (grid_.separator == kBlanks && row.width < grid_.width));
-    if (has_asked_headings(row) || (above_row_names && !(request_.is_vertex && recurs)))
+    if (has_asked_headings(row) ||
+        (is_underlined(index) && !recurs && !any_key(row, looks_numeric)) ||
+        (above_row_names && !(request_.is_vertex && recurs)))
       return kHeader;
     if (any_key(row, looks_numeric) && !(like_a_title && is_word(row[0])))
       return recurs ? kData : judge_numbers(index);
@@ -147,7 +150,14 @@ class HeaderFinder {
         line.text.substr(std::min(line.text.size(), line.text.find_first_not_of("#% ")));
     Row row = split_row(line, text, grid_.separator);
     if (row.width != grid_.width && grid_.separator == '\t') row = split_row(line, text, kBlanks);
-    const bool headed = has_asked_headings(row) || has_plain_headings(row) ||
+    // Above certain data, any words count if they are set out as the rows are. Prose has a space
+    // after each comma.
+    const bool in_columns =
+        judge(0) == kData && row.width > 2 && grid_.separator != kBlanks &&
+        text.find(grid_.separator) != std::string_view::npos &&
+        text.find(std::string{grid_.separator, ' '}) == std::string_view::npos &&
+        std::ranges::none_of(row.cells, looks_numeric);
+    const bool headed = in_columns || has_asked_headings(row) || has_plain_headings(row) ||
                         (grid_.separator != kBlanks && is_quantity(classify_heading(row[2])));
     return row.width == grid_.width && headed ? std::optional(row) : std::nullopt;
   }
@@ -208,6 +218,7 @@ class HeaderFinder {
   bool chooses_ends(const Row& row) const {
     const auto ends = headed_ends(row);
     return ends && (classify_heading(row[(*ends)[0]]) == Heading::kSource ||
+                    head_source_and_target(row[(*ends)[0]], row[(*ends)[1]]) ||
                     (grid_.asked.empty() && (*ends)[1] > 1));
   }
   /// Files with spaces seldom have headers, unless R wrote them or the words suggest one.
@@ -220,6 +231,14 @@ class HeaderFinder {
   bool is_from_r(const Row& row) const {
     return row.width + 1 == grid_.width && row.line->text.starts_with('"') &&
            rows_.back().line->text.starts_with('"');
+  }
+  /// SQL shells and Markdown put a row of dashes under the header.
+  bool is_underlined(std::size_t index) const {
+    if (request_.typed || index + 1 == rows_.size()) return false;
+    const Row& below = rows_[index + 1];
+    const std::string_view text = content_of(below.line->text);
+    return below.width == rows_[index].width && text.find("---") != std::string_view::npos &&
+           text.find_first_not_of("-:|,; \t") == std::string_view::npos;
   }
   bool has_gap(std::size_t above) const {
     return rows_[above + 1].line->number() > rows_[above].line->number() + 1;

@@ -1,7 +1,6 @@
 #include "src/io/text/headings.hpp"
 
 #include <algorithm>
-#include <boost/algorithm/string/case_conv.hpp>
 #include <cctype>
 #include <vector>
 
@@ -25,7 +24,8 @@ constexpr std::array<std::string_view, raw(Heading::kUnknown)> kWords{
     " score value strength count frequency freq amount confidence similarity probability "
     "duration plays km miles minutes travel ",
     " time timestamp ts date datetime unixtime epoch year month day hour dt created updated ",
-    " edge link index idx row key type label relation relationship predicate interaction unnamed "};
+    " edge link index idx row rank key type label relation relationship predicate interaction "
+    "unnamed "};
 
 /// Words that say nothing beside another: "source node id" is a source.
 constexpr std::string_view kFillers =
@@ -73,6 +73,10 @@ std::string main_word(std::string_view text) {
     if (telling != words.end()) return *telling;
   }
   if (words.size() > 2 || (words.size() == 2 && classify_word(words[1]) > Heading::kId)) return "";
+  if (words.size() == 2 && classify_word(words[0]) == Heading::kUnknown &&
+      classify_word(words[1]) == Heading::kVertex && words[1].size() > 1) {
+    return words[1];  // entrez_gene
+  }
   for (const std::string_view ending : {"id", "node", "name"}) {
     if (words[0].size() > ending.size() + 1 && words[0].ends_with(ending)) {
       return words[0].substr(0, words[0].size() - ending.size());
@@ -82,6 +86,15 @@ std::string main_word(std::string_view text) {
 }
 
 }  // namespace
+
+bool head_source_and_target(std::string_view first, std::string_view second) {
+  const std::vector<std::string> one = words_of(first);
+  const std::vector<std::string> other = words_of(second);
+  if (one.size() != other.size() || classify_heading(first) != Heading::kUnknown) return false;
+  const auto [own, others] = std::ranges::mismatch(one, other);
+  return own != one.end() && classify_word(*own) == Heading::kSource &&
+         classify_word(*others) == Heading::kTarget && std::equal(own + 1, one.end(), others + 1);
+}
 
 Heading classify_heading(std::string_view text) { return classify_word(main_word(text)); }
 
@@ -106,6 +119,11 @@ bool heads_sets(std::string_view text) {
   });
 }
 
+bool heads_groups(std::string_view text) {
+  return lists(" community cluster component group module pathway term class category topic label ",
+               main_word(text));
+}
+
 bool are_of_a_series(std::string_view one, std::string_view other) {
   const std::size_t digit = one.find_first_of("0123456789");
   if (digit >= other.size()) return one.size() == 1 && other.size() == 1 && !is_digit(other[0]);
@@ -120,10 +138,7 @@ bool are_twins(std::string_view first, std::string_view second) {
 }
 
 bool is_word(std::string_view cell) {
-  constexpr std::string_view kMissing = " - -- ? . na n/a nan null none \\n inf -inf infinity ";
-  return !cell.empty() && !is_digit(cell[0]) && !looks_numeric(cell) &&
-         !begins_with_spreadsheet_error(cell) &&
-         !lists(kMissing, boost::to_lower_copy(std::string(cell)));
+  return !cell.empty() && !is_digit(cell[0]) && !looks_numeric(cell) && !is_missing(cell);
 }
 
 }  // namespace graphbsp

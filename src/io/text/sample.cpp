@@ -1,7 +1,9 @@
 #include "src/io/text/sample.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
+#include <set>
 
 #include "src/io/formats/foreign.hpp"
 #include "src/io/text/values.hpp"
@@ -68,6 +70,21 @@ Fit fit_of(const Sample& sample, char separator) {
     fit.numeric += looks_numeric(row[0]) && looks_numeric(row[1]);
   }
   return fit;
+}
+
+/// As in `sp|P1|A sp|P2|B`: between spaces, most rows begin with two fields that hold the mark
+/// equally often, and some of those fields come in both columns.
+bool is_part_of_names(const std::vector<Row>& between_spaces, char mark) {
+  std::array<std::set<std::string_view>, 2> names;
+  std::size_t rows = 0;
+  for (const Row& row : between_spaces) {
+    const auto marks = std::ranges::count(row[0], mark);
+    if (marks == 0 || marks != std::ranges::count(row[1], mark)) continue;
+    ++rows;
+    for (const std::size_t column : {0, 1}) names[column].insert(row[column]);
+  }
+  return 2 * rows > between_spaces.size() &&
+         std::ranges::any_of(names[0], [&](auto name) { return names[1].contains(name); });
 }
 
 }  // namespace
@@ -146,7 +163,10 @@ char choose_separator(const Sample& sample) {
   const bool splits_numbers_better = blanks.numeric > best.numeric &&
                                      2 * blanks.numeric > rows.size() &&
                                      (blanks.regular >= best.regular || best.separator != '\t');
-  return networkx || mostly_absent || splits_numbers_better ? kBlanks : best.separator;
+  return networkx || mostly_absent || splits_numbers_better ||
+                 is_part_of_names(rows, best.separator)
+             ? kBlanks
+             : best.separator;
 }
 
 }  // namespace graphbsp

@@ -103,6 +103,11 @@ void check_shape(const Grid& grid, std::size_t first) {
     throw grid.ask("more than two words stand before the {}, so the ends cannot be told",
                    {{"", "Write it with tabs: nx.write_edgelist(graph, path, delimiter='\\t')"}});
   }
+  if (std::ranges::any_of(
+          grid.body, [](const Row& row) { return row[1] == "{}" || row[1].starts_with("{'"); })) {
+    throw grid.ask("attributes stand in place of a target, as in a multi-line adjacency list",
+                   {{"", "Write it with nx.write_edgelist(graph, path)"}});
+  }
   if (grid.request.ids != IdKind::kNamesAsTyped) refuse_stray_marks(grid.sample.file, grid.body);
   if (!is_ragged(grid)) return;
   const Cells second(grid.body, 1);

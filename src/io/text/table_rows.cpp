@@ -115,6 +115,13 @@ void TableRow::refuse_extra_fields() const {
       shown(content_), filled_, layout_.max_width, separator_name(layout_.separator));
 }
 
+void TableRow::refuse_weight() const {
+  refuse_extra_fields();
+  if (!layout_.bare_attributes || weight_among_attributes(content_).empty()) return;
+  throw BadLine("{} has a weight, and the first rows have none: give every edge one",
+                shown(content_));
+}
+
 Weight TableRow::weight() const {
   refuse_extra_fields();
   return parse_weight(weight_, layout_.decimal_mark);

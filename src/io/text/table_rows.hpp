@@ -19,6 +19,7 @@ struct TableLayout {
   std::array<std::uint32_t, 2> keys{0, 1};  // the vertices; a list has only the first
   std::uint32_t weight = kNoColumn;
   std::uint32_t max_width = kNoColumn;  // where extra fields matter
+  bool bare_attributes = false;         // weights are wanted, and the first rows' `{...}` have none
   bool names = false;
   /// In a table of names: whether a row may begin with # or %, which otherwise begin a comment.
   bool hash_begins_name = false;
@@ -70,8 +71,8 @@ class TableRow {
            (fields_ > layout_.weight || layout_.header_bytes > 0);
   }
   Weight weight() const;
-  /// An extra field may be a piece of a name or a weight, or a weight that earlier rows lack.
-  void refuse_extra_fields() const;
+  /// For a table whose first rows have no weights.
+  void refuse_weight() const;
 
   /// How many lines were passed over as copies of the header.
   std::uint64_t header_copies() const { return header_copies_; }
@@ -81,6 +82,8 @@ class TableRow {
     return layout_.keys[1] == kNoColumn ? layout_.keys[0]
                                         : std::max(layout_.keys[0], layout_.keys[1]);
   }
+  /// An extra field may be a piece of a name or a weight, or a weight that earlier rows lack.
+  void refuse_extra_fields() const;
   bool is_remark(std::string_view content) const;
   /// Returns the number of fields up to the last that is not empty.
   std::uint32_t split(std::string_view line, char separator);

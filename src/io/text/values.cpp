@@ -7,6 +7,7 @@
 #include <unicode/ustring.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/replace.hpp>
 #include <charconv>
 #include <cmath>
@@ -56,16 +57,6 @@ std::optional<Weight> real(std::string_view text, char decimal_mark) {
       fast_float::parse_options(fast_float::chars_format::general, decimal_mark));
   if (error != std::errc{} || end != last) return std::nullopt;
   return value;
-}
-
-/// NetworkX writes `{'weight': 2.5, ...}`, and with NumPy 2 `{'weight': np.float64(2.5)}`.
-std::string_view weight_among_attributes(std::string_view text) {
-  constexpr std::string_view kKey = "'weight':";
-  const std::size_t key = text.find(kKey);
-  if (key == std::string_view::npos) return {};
-  text.remove_prefix(key + kKey.size());
-  text = trimmed(text.substr(0, text.find_first_of(",})")));
-  return text.starts_with("np.") ? text.substr(text.find('(') + 1) : text;
 }
 
 bool is_printable_ascii(std::string_view text) {
@@ -142,6 +133,13 @@ bool looks_numeric(std::string_view text) {
   return digits > 0;
 }
 
+bool is_missing(std::string_view text) {
+  constexpr std::string_view kMarks = " - -- ? . na n/a nan null none \\n inf -inf infinity ";
+  return begins_with_spreadsheet_error(text) ||
+         kMarks.find(fmt::format(" {} ", boost::to_lower_copy(std::string(text)))) !=
+             std::string_view::npos;
+}
+
 bool could_be_thousands(std::string_view text) {
   const std::size_t mark = text.find_first_of(".,");
   return mark >= 1 && mark <= 3 && text.size() == mark + 4 && text[0] != '0' &&
@@ -160,12 +158,18 @@ std::optional<VertexId> try_id(std::string_view text, bool always_decimals) {
 VertexId parse_id(std::string_view text, bool always_decimals) {
   if (const std::optional<VertexId> id = try_id(text, always_decimals)) return *id;
   if (trimmed(text).empty()) throw BadLine("a vertex is missing: its field is empty");
+  // For these, --names would go on to read a wrong graph.
+  if (is_missing(text))
+    throw BadLine("a vertex is missing, as {} stands for no value: remove such rows", shown(text));
+  if (looks_numeric(text) && text.find("E+") != std::string_view::npos) {
+    throw BadLine("{} may have lost digits to rounding: export the ids again, as text",
+                  shown(text));
+  }
   std::string_view problem = "is not a number, as the other ids are";
   if (std::all_of(text.begin(), text.end(), is_digit)) {
     problem = "is above the largest id, 9223372036854775807";
   } else if (looks_numeric(text)) {
     problem = "is not a plain whole number (ids have no decimals or thousands separators)";
-    if (text.find('E') != std::string_view::npos) problem = "may have lost digits to rounding";
     if (text[0] == '-') problem = "is negative, and ids are not";
   }
   throw BadLine("{} {}; if the ids are names, give --names", shown(text), problem);
@@ -180,6 +184,20 @@ Weight checked_weight(Weight weight) {
   if (weight < 0) throw BadLine("the weight {} is negative", weight);
   if (!std::isfinite(weight)) throw BadLine("the weight {} is not a finite number", weight);
   return weight + 0.0;  // -0 becomes 0
+}
+
+std::string_view weight_among_attributes(std::string_view text) {
+  constexpr std::string_view kKey = "'weight':";
+  const auto is_nested = [&](std::size_t key) {
+    const std::string_view before = text.substr(0, key);
+    return std::ranges::count(before, '{') > std::ranges::count(before, '}') + 1;
+  };
+  std::size_t key = text.find(kKey);
+  if (key != std::string_view::npos && is_nested(key)) key = text.rfind(kKey);
+  if (key == std::string_view::npos || is_nested(key)) return {};
+  text.remove_prefix(key + kKey.size());
+  text = trimmed(text.substr(0, text.find_first_of(",})")));
+  return text.starts_with("np.") ? text.substr(text.find('(') + 1) : text;
 }
 
 Weight parse_weight(std::string_view text, char decimal_mark) {

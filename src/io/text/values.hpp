@@ -51,6 +51,8 @@ inline bool is_all_digits(std::string_view text) {
 }
 /// Whether a person would call it a number, valid as an id or not: -3, 1.5, 1,200 or 1e5.
 bool looks_numeric(std::string_view text);
+/// NA, null, #N/A and other marks for no value.
+bool is_missing(std::string_view text);
 /// Like 1.500 or 1,500, where the mark could set off decimals or thousands.
 bool could_be_thousands(std::string_view text);
 
@@ -66,6 +68,8 @@ std::uint64_t parse_count(std::string_view text);
 /// unless it could set off thousands.
 Weight parse_weight(std::string_view text, char decimal_mark = '.');
 Weight checked_weight(Weight weight);
+/// In NetworkX's `{'weight': 2.5, ...}`, or with NumPy 2 `{'weight': np.float64(2.5)}`; else empty.
+std::string_view weight_among_attributes(std::string_view text);
 
 /// The name as the dictionary has it: valid UTF-8 in composed form (NFC), with plain spaces for
 /// no-break ones, so that names that look the same are the same. It may lie in `spare`.
