@@ -64,8 +64,8 @@ class Vertices:
         rows = table.index.get_indexer(wanted) if unique else np.array([-1])
         if rows.min() < 0:
             raise ValueError(
-                f"{keyword}: a table's index must have each vertex once, as (side, vertex) if both "
-                "sides have it; or give an array in the order of graph.vertices"
+                f"{keyword}: a table's index must have each vertex once, as a MultiIndex of (side, "
+                "vertex) if both sides have it; or give an array in the order of graph.vertices"
             )
         try:
             return np.asarray(table.to_numpy(np.float64, na_value=np.nan)[rows])

@@ -160,6 +160,11 @@ class Result:
             values = np.atleast_2d(self.file[dataset or default][:])
         if values.shape != ids.shape:
             raise ValueError(f"{dataset or default} is not a value for each vertex: read it whole")
+        if self._per_vertex and (dataset or default) in self.attrs["id_datasets"]:
+            labels = self._labels.of(values[values >= 0])
+            if labels.dtype != object:  # numbers may be stored as names, whose order is another
+                values = values.copy()
+                values[values >= 0] = labels
         used = ids >= 0
         if full:
             vertices = self._every_vertex()

@@ -20,7 +20,7 @@ std::string overview() {
     text += fmt::format("\n{}:\n", heading);
     for (const auto& command : commands) {
       const JobInfo info = command->info();
-      text += fmt::format("  {0:11}{1}\n{3:15}graphbsp {0} {2}\n", info.name, info.summary,
+      text += fmt::format("  {0:12} {1}\n{3:17}graphbsp {0} {2}\n", info.name, info.summary,
                           info.example, "");
     }
   };

@@ -1,5 +1,6 @@
 // graphbsp merge: the parts that --part made, as the result that one run would have given.
 #include <algorithm>
+#include <array>
 
 #include "graphbsp/core/error.hpp"
 #include "src/checkpoint/identity.hpp"
@@ -23,9 +24,10 @@ struct PartFile {
   bool ragged_names = false;
 };
 
-/// False for the dictionaries of names and sides, which every part has in full.
+/// False for what describes the graph or the seed sets, which every part has in full.
 bool holds_rows(const hdf5::Dataset& dataset) {
-  return dataset.name != "names" && dataset.name != "side" && dataset.name != "set_names";
+  constexpr std::array kInEveryPart{"names", "side", "set_names", "all_vertices"};
+  return std::ranges::count(kInEveryPart, dataset.name) == 0;
 }
 
 PartFile open_part(const std::string& name) {
@@ -57,16 +59,13 @@ PartFile open_part(const std::string& name) {
   return file;
 }
 
-/// A part that release 0.1 wrote, or began, has no /precision.
-void drop_precision_unless_in_all(std::span<PartFile> parts) {
-  const auto is_precision = [](const hdf5::Dataset& dataset) {
-    return dataset.name == "precision";
-  };
+void drop_unless_in_all(std::span<PartFile> parts, std::string_view name) {
+  const auto is_it = [&](const hdf5::Dataset& dataset) { return dataset.name == name; };
   const auto has_it = [&](const PartFile& file) {
-    return std::ranges::any_of(file.datasets, is_precision);
+    return std::ranges::any_of(file.datasets, is_it);
   };
   if (std::ranges::all_of(parts, has_it)) return;
-  for (PartFile& file : parts) std::erase_if(file.datasets, is_precision);
+  for (PartFile& file : parts) std::erase_if(file.datasets, is_it);
 }
 
 void check_belong_together(std::span<const PartFile> parts) {
@@ -208,7 +207,8 @@ class Merge : public Tool {
       std::vector<PartFile> parts(names_.size());
       std::ranges::transform(names_, parts.begin(), open_part);
       std::ranges::stable_sort(parts, {}, [](const PartFile& file) { return file.part.index; });
-      drop_precision_unless_in_all(parts);
+      drop_unless_in_all(parts, "precision");     // which release 0.1.0 did not write
+      drop_unless_in_all(parts, "all_vertices");  // which only Python's `save` writes
       check_belong_together(parts);
 
       OutputFile::check(comm, {output_});

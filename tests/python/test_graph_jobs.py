@@ -162,3 +162,24 @@ def test_help_and_stubs_have_every_option() -> None:
     assert {"bipartite", "threads", "memory", "comm"} < {
         *inspect.signature(graphbsp.Graph).parameters
     }
+
+
+def test_saved_parts_merge_into_the_whole(tmp_path: Path) -> None:
+    graph = graphbsp.Graph([(10, 20), (20, 35), (35, 10), (35, 99)])
+    parts = [tmp_path / f"{part}.h5" for part in (1, 2)]
+    merge = [os.environ["GRAPHBSP"], "merge", *parts, "-q", "-o", tmp_path / "whole.h5"]
+    for path in parts:
+        graph.ppr(sources="all", part=f"{path.stem}/2").save(path)
+    subprocess.run(merge, check=True)
+    matrix, vertices = graphbsp.Result(tmp_path / "whole.h5").to_sparse(full=True)
+    assert list(vertices) == [10, 20, 35, 99]
+    assert (matrix != graph.ppr(sources="all").to_sparse(full=True)[0]).nnz == 0
+
+    graph.ppr(sources="all", part="2/2", output=parts[1])
+    subprocess.run(merge, check=True)
+    assert list(graphbsp.Result(tmp_path / "whole.h5").sources) == [10, 20, 35, 99]
+
+
+def test_components_in_a_matrix_are_the_users_ids() -> None:
+    result = graphbsp.Graph([(i, i) for i in range(12)], bipartite=True).scc()
+    assert result.to_sparse(full=True)[0].toarray().tolist() == [2 * list(range(12))]
