@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "graphbsp/core/vectors.hpp"
 #include "graphbsp/vertex/degrees.hpp"
@@ -16,6 +17,13 @@ constexpr std::size_t kEdgesAhead = 48;
 constexpr std::size_t kRunEdges = 1024;
 /// Of the largest total weight. Beyond it, a value times its factor may not fit a float.
 constexpr double kSmallestShare = 1e-20;
+
+struct LargestByColumn {
+  using Value = BatchValues;
+  static constexpr bool kOrderFree = true;
+  static Value identity() { return {}; }
+  static Value combine(const Value& a, const Value& b) { return max(a, b); }
+};
 
 VertexArray<bool> lacks_loop(const Graph& graph) {
   VertexArray<bool> lacks(graph);
@@ -82,10 +90,36 @@ void Diffusion::find_factors() {
   });
 }
 
+BatchValues Diffusion::largest_of(const BatchValues* values) const {
+  Aggregate<LargestByColumn> largest;
+  parallel_ranges(graph_.local_count(), kVertexGrain, [&](std::size_t begin, std::size_t end) {
+    BatchValues own{};
+    for (; begin < end; ++begin) own = max(abs(values[begin]), own);
+    largest.add(own);
+  });
+  return largest.take(graph_.comm());
+}
+
+void Diffusion::choose_units() {
+  constexpr int kMostExponent = 100;
+  // No value grows by more than the number of vertices, which is below 2^32.
+  constexpr int kSafeExponent = 90;
+  const BatchValues largest = largest_of(features_.data());
+  may_overflow_ = false;
+  for (std::size_t column = 0; column < kBatchColumns; ++column) {
+    const int exponent =
+        largest[column] > 0 ? std::clamp(std::ilogb(largest[column]), -kMostExponent, kMostExponent)
+                            : 0;
+    unit_.set(column, std::ldexp(1.0, exponent));
+    per_unit_.set(column, std::ldexp(1.0, -exponent));
+    may_overflow_ |= exponent > kSafeExponent;
+  }
+}
+
 void Diffusion::start() {
   BatchValues* const shared = data();
   for_each_vertex(graph_, [&](Vertex vertex) {
-    shared[raw(vertex)] = features_[vertex] * factors_[vertex].column;
+    shared[raw(vertex)] = features_[vertex] * per_unit_ * factors_[vertex].column;
   });
 }
 
@@ -102,7 +136,8 @@ void Diffusion::hop_rows(const EdgeBlock& block, std::uint32_t first, std::uint3
     }
     return sum;
   };
-  const auto restart = static_cast<float>(settings_.restart);
+  const BatchValues restart = per_unit_ * static_cast<float>(settings_.restart);
+  const BatchValues unit = unit_;
   for (std::uint32_t row = first; row < end; ++row) {
     const std::uint32_t slot = targets_.ghosts.slot(Vertex{row});
     const Factors factors = factors_[Vertex{row}];
@@ -113,7 +148,7 @@ void Diffusion::hop_rows(const EdgeBlock& block, std::uint32_t first, std::uint3
       sum = sum + sum_edges(edge, std::min(edge + kRunEdges, stop));
     }
     const BatchValues value = sum * factors.row + features_[Vertex{row}] * restart;
-    next_[slot] = value * (is_last ? 1 : factors.column);
+    next_[slot] = is_last ? value * unit : value * factors.column;
   }
 }
 
@@ -128,6 +163,10 @@ void Diffusion::hop(bool is_last) {
     hop_with([&](std::size_t edge) -> float { return block.weight(edge) * weight_scale_; });
   });
   current_.swap(next_);
+  if (!is_last || !may_overflow_) return;
+  if (largest_of(data()).above(BatchValues::all(std::numeric_limits<float>::max())) != 0) {
+    throw bad_input("the propagated features are too large for float32: scale them down");
+  }
 }
 
 }  // namespace graphbsp::propagate

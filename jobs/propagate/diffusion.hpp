@@ -30,6 +30,9 @@ class Diffusion {
 
   /// X, which the caller fills.
   VertexArray<BatchValues>& features() { return features_; }
+  /// Collective, whenever X has been filled. Each column is computed in units of a power of two
+  /// near its largest value. That changes no digit, and keeps all products within a float's range.
+  void choose_units();
   /// Sets Z to X.
   void start();
   /// Collective. Sets Z to (1 - restart) A Z + restart X.
@@ -48,6 +51,7 @@ class Diffusion {
   };
 
   void find_factors();
+  BatchValues largest_of(const BatchValues* values) const;
   void hop_rows(const EdgeBlock& block, std::uint32_t first, std::uint32_t end, auto weight_of,
                 bool is_last);
 
@@ -58,6 +62,9 @@ class Diffusion {
   VertexArray<Factors> factors_;
   Neighbors targets_;
   VertexArray<BatchValues> features_;
+  BatchValues unit_{};
+  BatchValues per_unit_{};
+  bool may_overflow_ = false;    // the result itself
   Buffer<BatchValues> current_;  // by slot
   Buffer<BatchValues> next_;
 };

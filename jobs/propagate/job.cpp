@@ -40,7 +40,10 @@ void spread_features(Run& run, const Settings& settings, Diffusion& diffusion,
                      FeatureStore& store) {
   std::uint64_t batch = 0;
   std::uint32_t hops = 0;
-  const auto fetch_features = [&] { store.get(batch, diffusion.features(), diffusion.spare()); };
+  const auto fetch_features = [&] {
+    store.get(batch, diffusion.features(), diffusion.spare());
+    diffusion.choose_units();
+  };
   State state;
   keep_batches_in(state, run.graph(), store, diffusion, batch);
   state.after_save.emplace_back(fetch_features);
@@ -76,7 +79,7 @@ class Propagate : public Job {
       const std::size_t colon = text.rfind(':');
       const bool split = colon != std::string::npos && !std::filesystem::exists(text);
       path_ = split ? text.substr(0, colon) : text;
-      if (split) dataset_ = text.substr(colon + 1);
+      if (split) dataset_in_path_ = text.substr(colon + 1);
     };
     options.add("--features-dataset", dataset_, "Another way to give that DATASET")
         .shown_as("NAME");
@@ -91,17 +94,23 @@ class Propagate : public Job {
 
   void check(Options& /*options*/, GraphOptions& /*graph*/) override {
     if (path_.empty()) throw bad_input("--features is required");
-    columns_ = MatrixFile::open(path_, dataset_)->columns();
+    if (dataset_.empty()) dataset_ = dataset_in_path_;
+    if (!dataset_in_path_.empty() && dataset_ != dataset_in_path_)
+      throw bad_input("--features and --features-dataset name different datasets");
+    const std::unique_ptr<MatrixFile> matrix = MatrixFile::open(path_, dataset_);
+    columns_ = matrix->columns();
+    unpacking_bytes_ = matrix->unpacking_bytes();
   }
 
   Footprint footprint(const GraphShare& share) const override {
     return Diffusion::footprint(share, settings_) + FeatureStore::footprint(share, columns_) +
-           Footprint{.output_bytes = share.graph.vertices * (8 + sizeof(float) * columns_)};
+           Footprint{.output_bytes = share.graph.vertices * (8 + sizeof(float) * columns_),
+                     .temporary_bytes = unpacking_bytes_};
   }
 
   void run(Run& run) override {
     const Graph& graph = run.graph();
-    const std::unique_ptr<MatrixFile> matrix = MatrixFile::open(path_, dataset_);
+    std::unique_ptr<MatrixFile> matrix = MatrixFile::open(path_, dataset_);
     columns_ = matrix->columns();
     if (matrix->rows() != graph.facts().vertices) {
       throw bad_input(
@@ -111,7 +120,11 @@ class Propagate : public Job {
           counted(graph.facts().vertices, "vertex", "vertices"));
     }
     std::optional<Diffusion> diffusion(std::in_place, graph, settings_);
+    // Never touched: it keeps the store from taking the memory that HDF5 unpacks into.
+    Buffer<std::byte> unpacking(matrix->unpacking_bytes());
     FeatureStore store(graph, *matrix);
+    matrix.reset();
+    unpacking = {};
     if (settings_.hops > 0) spread_features(run, settings_, *diffusion, store);
     diffusion.reset();
     run.write({{"features", columns_, [&](std::span<const Vertex> vertices, float* rows) {
@@ -122,8 +135,10 @@ class Propagate : public Job {
  private:
   std::string path_;
   std::string dataset_;
+  std::string dataset_in_path_;
   Settings settings_;
   std::uint64_t columns_ = 0;
+  std::uint64_t unpacking_bytes_ = 0;
 };
 
 }  // namespace

@@ -81,7 +81,9 @@ class NpyMatrix : public MatrixFile {
 class Hdf5Matrix : public MatrixFile {
  public:
   Hdf5Matrix(const std::string& path, const std::string& dataset)
-      : MatrixFile(fmt::format("{}:{}", path, dataset)), dataset_(open_dataset(path, dataset)) {
+      : MatrixFile(fmt::format("{}:{}", path, dataset)),
+        band_(band_of(open_dataset(path, dataset, {}))),
+        dataset_(open_dataset(path, dataset, band_)) {
     const Check check = reading();
     const Handle space = check.own(H5Dget_space(dataset_));
     std::vector<hsize_t> sizes(check(H5Sget_simple_extent_ndims(space)));
@@ -94,11 +96,38 @@ class Hdf5Matrix : public MatrixFile {
     }
   }
 
+  // A chunk passes through the filters in copies, and inflating doubles its buffer as it goes.
+  std::uint64_t unpacking_bytes() const override { return (band_.chunks + 3) * band_.chunk_bytes; }
+
  private:
-  static Handle open_dataset(const std::string& path, const std::string& dataset) {
+  /// The compressed chunks that lie side by side. Rows are read in rising order, so with that many
+  /// in HDF5's cache each chunk is unpacked once.
+  struct Band {
+    std::uint64_t chunks;
+    std::uint64_t chunk_bytes;
+  };
+
+  Band band_of(const Handle& dataset) const {
+    const Check check = reading();
+    const Handle storage = check.own(H5Dget_create_plist(dataset));
+    const Handle space = check.own(H5Dget_space(dataset));
+    if (check(H5Pget_nfilters(storage)) == 0 || check(H5Sget_simple_extent_ndims(space)) > 2)
+      return {};
+    std::array<hsize_t, 2> sizes{1, 1};
+    std::array<hsize_t, 2> chunk{1, 1};
+    check(H5Sget_simple_extent_dims(space, sizes.data(), nullptr));
+    check(H5Pget_chunk(storage, chunk.size(), chunk.data()));
+    return {(sizes[1] + chunk[1] - 1) / chunk[1],
+            chunk[0] * chunk[1] * H5Tget_size(check.own(H5Dget_type(dataset)))};
+  }
+  static Handle open_dataset(const std::string& path, const std::string& dataset, Band band) {
     const Check check(bad_input("{} has no dataset '{}'", path, dataset));
     const Handle file = check.own(H5Fopen(path.c_str(), H5F_ACC_RDONLY, hdf5::file_access()));
-    return check.own(H5Dopen2(file, dataset.c_str(), H5P_DEFAULT));
+    const Handle access = check.own(H5Pcreate(H5P_DATASET_ACCESS));
+    // A band's chunks take consecutive slots, so none evicts another.
+    if (band.chunks > 0)
+      check(H5Pset_chunk_cache(access, 2 * band.chunks + 1, band.chunks * band.chunk_bytes, 0));
+    return check.own(H5Dopen2(file, dataset.c_str(), access));
   }
   Check reading() const {
     return Check(
@@ -116,6 +145,7 @@ class Hdf5Matrix : public MatrixFile {
     check(H5Dread(dataset_, H5T_NATIVE_FLOAT, wanted, space, H5P_DEFAULT, values));
   }
 
+  Band band_;
   Handle dataset_;
 };
 

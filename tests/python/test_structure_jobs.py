@@ -1,6 +1,7 @@
 """Features as NumPy and h5py save them, what `show` says, and what the jobs refuse."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -52,6 +53,32 @@ def test_features_of_any_type_and_order(array: np.ndarray) -> None:
         np.testing.assert_array_equal(unchanged(name), array.reshape(7, -1))
 
 
+@pytest.mark.parametrize("scaling", ["symmetric", "row", "column"])
+def test_features_of_any_size_beside_uneven_weights(scaling: str) -> None:
+    Path("w.txt").write_text("0 1 1\n1 0 1\n2 3 1e-19\n3 2 1e-19\n")  # A is a permutation
+    features = np.tile([1e35, 1e20, -1, 0, 1e-30], (4, 1))
+    np.save("x.npy", features)
+    text = graphbsp(f"propagate -g w.txt --weighted --features x.npy --scaling {scaling} -o -")
+    np.testing.assert_allclose(np.loadtxt(text.splitlines())[:, 1:], features, rtol=1e-5)
+
+
+def test_a_result_beyond_float32_is_refused() -> None:
+    Path("star.txt").write_text("0 1\n0 2\n")
+    np.save("x.npy", np.full(3, 3e38))
+    command = "propagate -g star.txt --features x.npy --scaling column --hops 1 -o -"
+    assert "too large for float32" in graphbsp(command, status=2)
+
+
+def test_the_plan_has_room_for_a_compressed_chunk() -> None:
+    with h5py.File("x.h5", "w") as file:
+        file.create_dataset("x", data=np.ones((4000, 800)), chunks=(4000, 800), compression="gzip")
+    command = "propagate -g g.txt --num-vertices 4000 --features x.h5 --hops 1 --threads 1 -o z.h5"
+    least = re.search(r"at least (\d+) MiB", graphbsp(f"{command} --memory 48M", status=1))[1]
+    graphbsp(f"{command} --memory {least}M")
+    with h5py.File("z.h5") as result:
+        assert result.attrs["peak_bytes_max"] <= int(least) << 20
+
+
 def test_bad_features_are_named() -> None:
     def refusal(features: str) -> str:
         return graphbsp(f"propagate -g g.txt --features {features} -o z.h5", status=2)
@@ -69,6 +96,7 @@ def test_bad_features_are_named() -> None:
     with h5py.File("x.h5", "w") as file:
         file["a"] = file["b"] = FEATURES
     assert "[a, b]" in refusal("x.h5")
+    assert "different datasets" in refusal("x.h5:a --features-dataset b")
     assert "no dataset 'c'" in refusal("x.h5:c")
     assert "x.h5" in graphbsp("propagate -g g.txt --features x.h5:a -o x.h5", status=2)
     assert not Path("z.h5").exists()

@@ -21,6 +21,8 @@ class MatrixFile {
   const std::string& name() const { return name_; }
   std::uint64_t rows() const { return rows_; }
   std::uint64_t columns() const { return columns_; }
+  /// What reading a compressed file takes outside the memory budget, until it is closed.
+  virtual std::uint64_t unpacking_bytes() const { return 0; }
 
   /// Whole rows, one after the other. A value that is not finite as a float is bad input.
   Buffer<float> read(std::uint64_t first_row, std::uint64_t count) const;
