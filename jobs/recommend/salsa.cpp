@@ -24,14 +24,6 @@ struct Leader {
 /// A round fetches about this many hubs' edges for each thread.
 constexpr std::size_t kRoundHubs = 4096;
 
-/// Scores are divided by sums of weights, and must neither overflow nor vanish.
-void require_divisor(double sum) {
-  constexpr double kLargest = 1e300;
-  if (sum == 0 || (sum >= 1 / kLargest && sum <= kLargest)) return;
-  throw bad_input("a vertex's weights add up to {}, outside 1e-300 to 1e300: rescale the weights",
-                  sum);
-}
-
 class Salsa {
  public:
   /// Appends the authorities that may make the top, ties included.
@@ -90,10 +82,10 @@ class Salsa {
         hub.out_weight += hub.edges.weight(edge);
         in_weights_[*entry++] += hub.edges.weight(edge);
       }
-      require_divisor(hub.out_weight);
+      checked_total(hub.out_weight);
     }
     if (!hubs_.empty() && hubs_.front().edges.weights != nullptr) {
-      std::for_each(in_weights_.begin(), in_weights_.end(), require_divisor);
+      for (const double in_weight : in_weights_) checked_total(in_weight);
     }
   }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "graphbsp/core/memory.hpp"
+#include "graphbsp/core/saturate.hpp"
 
 namespace graphbsp::memory {
 namespace {
@@ -12,8 +13,6 @@ namespace {
 // For what is not charged: stacks, small objects, MPI's buffers and code not yet paged in.
 constexpr std::size_t kUnchargedBytes = 12 * kMiB;
 constexpr std::size_t kUnchargedShare = 50;
-
-std::size_t less(std::size_t amount, std::size_t taken) { return amount - std::min(amount, taken); }
 
 void raise_to(std::atomic<std::size_t>& peak, std::size_t value) {
   for (std::size_t seen = peak; seen < value && !peak.compare_exchange_weak(seen, value);) {
@@ -25,12 +24,12 @@ void raise_to(std::atomic<std::size_t>& peak, std::size_t value) {
 void Budget::limit_process(std::size_t resident_bytes, std::size_t library_bytes) {
   malloc_trim(0);
   limit_ = resident_bytes;
-  resident_at_start_ = less(resident(), charged_);
+  resident_at_start_ = saturating_sub(resident(), charged_);
   process_bytes_ = resident_at_start_ + library_bytes + kUnchargedBytes;
-  array_bytes_ = less(limit_, process_bytes_ + limit_ / kUnchargedShare);
+  array_bytes_ = saturating_sub(limit_, process_bytes_ + limit_ / kUnchargedShare);
 }
 
-std::size_t Budget::in_use() const { return less(charged_, spillable_); }
+std::size_t Budget::in_use() const { return saturating_sub(charged_, spillable_); }
 
 std::size_t Budget::limit_for(std::size_t array_bytes) const {
   const std::size_t needed = process_bytes_ + array_bytes;
@@ -50,7 +49,7 @@ Error Budget::shortage(std::size_t array_bytes) const {
 bool Budget::try_charge(std::size_t bytes) {
   std::size_t before = charged_;
   do {
-    if (bytes > less(array_bytes_, before)) return false;
+    if (bytes > saturating_sub(array_bytes_, before)) return false;
   } while (!charged_.compare_exchange_weak(before, before + bytes));
   raise_to(peak_, before + bytes);
   return true;
@@ -58,7 +57,7 @@ bool Budget::try_charge(std::size_t bytes) {
 
 void Budget::charge(std::size_t bytes) {
   while (!try_charge(bytes)) {
-    if (bytes > less(array_bytes_, in_use())) {
+    if (bytes > saturating_sub(array_bytes_, in_use())) {
       ++refusals_;
       // The plan did not foresee this array, and others may follow, so ask for a generous amount.
       throw shortage(std::max<std::size_t>(promised_, in_use()) + 2 * bytes + in_use() / 2);
@@ -102,7 +101,7 @@ void Budget::refund_scratch(std::size_t bytes) noexcept {
 }
 
 std::size_t Budget::grant(std::size_t wanted) {
-  const std::size_t spare = less(array_bytes_, std::max(promised_ + granted_, in_use()));
+  const std::size_t spare = saturating_sub(array_bytes_, std::max(promised_ + granted_, in_use()));
   const std::size_t bytes = std::min(wanted, grant_from(spare));
   granted_ += bytes;
   return bytes;

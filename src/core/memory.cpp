@@ -8,6 +8,7 @@
 #include <fstream>
 #include <string_view>
 
+#include "graphbsp/core/saturate.hpp"
 #include "graphbsp/core/session.hpp"
 
 namespace graphbsp::memory {
@@ -117,7 +118,7 @@ void Block::resize(std::size_t bytes, std::size_t used) {
   if (bytes == bytes_) return;
   if (bytes == 0) return release();
   if (data_ == nullptr) budget_ = Session::current().settings().budget;
-  const std::size_t growth = bytes - std::min(bytes, bytes_);
+  const std::size_t growth = saturating_sub(bytes, bytes_);
   budget_->charge(growth);
   void* const moved = reallocate(data_, bytes_, bytes, used);
   budget_->refund(moved == nullptr ? growth : bytes_ + growth - bytes);

@@ -29,8 +29,8 @@ const T* view_if_present(const StoredArray<T>& array, std::uint64_t first, std::
 
 Weight checked_total(Weight total) {
   if (total > kLargestTotal || (total > 0 && total < kSmallestTotal)) {
-    throw bad_input("a vertex's out-weights sum to {}, outside {} to {}: rescale the weights",
-                    total, kSmallestTotal, kLargestTotal);
+    throw bad_input("a vertex's weights sum to {}, outside {} to {}: rescale the weights", total,
+                    kSmallestTotal, kLargestTotal);
   }
   return total;
 }

@@ -31,7 +31,8 @@ GraphSizes as_loaded(GraphSizes sizes, const GraphFacts& facts) {
   sizes.in_teams_of = nullptr;
   for (RankNeeds& rank : sizes.fullest) {
     rank.share.graph = facts;
-    rank.loading.clear();
+    rank.counting.clear();
+    rank.building.clear();
   }
   return sizes;
 }

@@ -1,5 +1,6 @@
 // What the engine takes of a rank's memory. A source's effort is known only once it has been tried,
 // so the first attempts count towards the peak, and the largest ones are held in reserve.
+#include "graphbsp/core/saturate.hpp"
 #include "graphbsp/walk/ppr_engine.hpp"
 #include "src/ppr/effort/ladder.hpp"
 #include "src/ppr/solve/solved_rows.hpp"
@@ -76,7 +77,7 @@ Footprint PprEngine::footprint(const GraphShare& share, const PprOptions& unsett
   const std::uint64_t most =
       std::max(largest, solver.fixed_bytes + solver.temporary_bytes + solver.reserve_bytes);
   attempts.reserve_bytes =
-      std::max(attempts.reserve_bytes, most - std::min(most, attempts.fixed_bytes));
+      std::max(attempts.reserve_bytes, saturating_sub(most, attempts.fixed_bytes));
   return total + attempts;
 }
 

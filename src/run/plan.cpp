@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graphbsp/core/error.hpp"
+#include "graphbsp/core/saturate.hpp"
 #include "graphbsp/core/session.hpp"
 #include "graphbsp/core/stash.hpp"
 
@@ -11,9 +12,6 @@ namespace {
 
 using memory::Budget;
 
-std::uint64_t less(std::uint64_t amount, std::uint64_t taken) {
-  return amount - std::min(amount, taken);
-}
 void raise_to(std::uint64_t& most, std::uint64_t amount) { most = std::max(most, amount); }
 
 /// Footprints leave out small arrays, and the room that growing ones have not filled.
@@ -31,7 +29,7 @@ struct Totals {
     const Budget& budget = Session::current().budget();
     const bool resident = residence == Residence::kMemory;
     const std::uint64_t stored = resident ? 0
-                                          : less(stage.edge_bytes, edges_in_place) +
+                                          : saturating_sub(stage.edge_bytes, edges_in_place) +
                                                 stage.parked_bytes + stage.reserve_edge_bytes;
     std::uint64_t held =
         stage.fixed_bytes + stage.temporary_bytes + (resident ? stage.edge_bytes : 0);
@@ -40,18 +38,19 @@ struct Totals {
 
     const std::uint64_t promised =
         with_margin(held + stage.reserve_bytes + (resident ? stage.reserve_edge_bytes : 0));
-    const std::uint64_t spare = less(budget.array_bytes(), promised);
+    const std::uint64_t spare = saturating_sub(budget.array_bytes(), promised);
     const std::uint64_t granted = std::min(stage.optional_bytes, Budget::grant_from(spare));
-    const std::uint64_t kept = std::min(waiting, less(budget.array_bytes(), held + granted));
+    const std::uint64_t kept =
+        std::min(waiting, saturating_sub(budget.array_bytes(), held + granted));
     const std::uint64_t spilled =
-        budget.scratch_is_memory() ? stage.sort_bytes : less(waiting, spare - granted);
+        budget.scratch_is_memory() ? stage.sort_bytes : saturating_sub(waiting, spare - granted);
     raise_to(needed, promised);
     raise_to(peak, held + granted + kept);
     raise_to(ample, promised + std::max(Budget::spare_for(granted),
-                                        granted + waiting - std::min(waiting, spilled)));
+                                        granted + saturating_sub(waiting, spilled)));
     // A layout in reserve is sorted from keys twice its size. Those that do not fit the spare
     // memory go to scratch.
-    raise_to(scratch, stored + less(2 * stage.reserve_edge_bytes, spare - granted));
+    raise_to(scratch, stored + saturating_sub(2 * stage.reserve_edge_bytes, spare - granted));
     // Scratch is taken and given back in slabs, which several structures leave partly filled.
     raise_to(scratch,
              stored + (spilled > 0 ? spilled + spilled / 16 + 4 * Stash::kMaxPieceBytes : 0));
@@ -93,7 +92,6 @@ Stages add_up(const GraphSizes& graph, const Job& job, const PlanRequest& reques
   for (const RankNeeds& rank : graph.fullest) {
     GraphShare share = rank.share;
     share.residence = residence;
-    const std::vector<Footprint>& loading = rank.loading;
     const Footprint held = graph_in_use(share);
     const auto add = [&](Footprint stage, Totals* part, Residence where) {
       // The two rounds of an exchange, within a team and among all teams.
@@ -104,10 +102,9 @@ Stages add_up(const GraphSizes& graph, const Job& job, const PlanRequest& reques
         if (totals != nullptr) totals->add(stage, where, in_place ? held.edge_bytes : 0);
       }
     };
-    for (std::size_t i = 0; i < loading.size(); ++i) {
-      add(loading[i], i + 2 >= loading.size() ? &stages.sorting : nullptr,
-          request.merges_repeats ? Residence::kDisk : residence);
-    }
+    const Residence loaded_to = request.merges_repeats ? Residence::kDisk : residence;
+    for (const Footprint& stage : rank.counting) add(stage, nullptr, loaded_to);
+    for (const Footprint& stage : rank.building) add(stage, &stages.sorting, loaded_to);
     if (request.merges_repeats) add(merging_footprint(share), &stages.sorting, Residence::kDisk);
 
     const Footprint own = job.footprint(share);

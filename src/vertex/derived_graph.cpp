@@ -1,6 +1,6 @@
 #include "graphbsp/vertex/derived_graph.hpp"
 
-#include "graphbsp/core/clock.hpp"
+#include "partition/lay_out.hpp"
 
 namespace graphbsp {
 namespace {
@@ -74,13 +74,12 @@ const Graph& both_ways(const Graph& graph, RepeatedEdges repeats) {
     Graph graph;
   };
   const auto build = [&]() -> BothWays {
-    const PhaseScope phase(Phase::kPrepare);
     if (repeats == RepeatedEdges::kKeep && graph.facts().weighted()) {
       return {mirrored<WeightedArc>(graph, {.weights = graph.facts().weights})};
     }
     return {mirrored<Arc>(graph, {.merge_repeats = repeats == RepeatedEdges::kMerge})};
   };
-  return graph.layouts().get<BothWays>(raw(repeats), build).graph;
+  return keep_layout<BothWays>(graph, raw(repeats), build).graph;
 }
 
 }  // namespace graphbsp

@@ -10,6 +10,8 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "graphbsp/core/saturate.hpp"
+
 namespace graphbsp {
 
 /// Bytes on one rank, beyond the graph's own ids and out-edges.
@@ -41,8 +43,7 @@ constexpr Footprint operator+(const Footprint& first, const Footprint& second) {
   const std::uint64_t reused = std::min(first.temporary_bytes, second.fixed_bytes);
   const std::uint64_t temporary = std::max(first.temporary_bytes - reused, second.temporary_bytes);
   const std::uint64_t while_sorting = first.temporary_bytes + first.sort_bytes;
-  const std::uint64_t sorting =
-      while_sorting - std::min(while_sorting, second.fixed_bytes + temporary);
+  const std::uint64_t sorting = saturating_sub(while_sorting, second.fixed_bytes + temporary);
   return {.fixed_bytes = first.fixed_bytes + second.fixed_bytes,
           .edge_bytes = first.edge_bytes + second.edge_bytes,
           .output_bytes = first.output_bytes + second.output_bytes,

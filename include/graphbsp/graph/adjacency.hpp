@@ -8,6 +8,7 @@
 #include "graphbsp/core/buffer.hpp"
 #include "graphbsp/core/footprint.hpp"
 #include "graphbsp/core/ids.hpp"
+#include "graphbsp/core/prefetch.hpp"
 #include "graphbsp/core/range_index.hpp"
 #include "graphbsp/core/stored_array.hpp"
 
@@ -35,6 +36,15 @@ struct EdgeBlock {
   std::span<const std::uint32_t> neighbors_of(std::uint32_t row) const {
     return {neighbors + begin(row), degree(row)};
   }
+  /// The first and the last cache line of a row. The CPU follows a longer row by itself.
+  template <bool kWithWeights>
+  void prefetch_edges(std::uint32_t row) const {
+    for (const std::uint32_t edge : {begin(row), end(row)}) {
+      prefetch(neighbors + edge);
+      if (kWithWeights && narrow_weights != nullptr) prefetch(narrow_weights + edge);
+      if (kWithWeights && wide_weights != nullptr) prefetch(wide_weights + edge);
+    }
+  }
   /// 1 where there are no weights.
   Weight weight(std::uint32_t edge) const {
     if (narrow_weights != nullptr) return narrow_weights[edge];
@@ -48,7 +58,7 @@ struct EdgeBlock {
   }
 };
 
-/// Returns the total of a vertex's out-weights, or throws if it is too large or too small to divide
+/// Returns the total of a vertex's weights, or throws if it is too large or too small to divide
 /// a score by.
 Weight checked_total(Weight total);
 inline Weight checked_total(const EdgeBlock& block, std::uint32_t row) {

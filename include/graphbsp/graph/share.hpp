@@ -69,7 +69,8 @@ std::vector<GraphShare> shares_by_rank(const GraphShare& whole, const ShardTable
 /// footprint has all that the rank holds then.
 struct RankNeeds {
   GraphShare share;
-  std::vector<Footprint> loading{};
+  std::vector<Footprint> counting{};  // until its sizes are known, and the plan is made
+  std::vector<Footprint> building{};  // from then on
 };
 
 /// All that a plan must know of a graph. Its GraphShare base holds each size's maximum over the

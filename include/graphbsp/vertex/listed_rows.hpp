@@ -52,7 +52,7 @@ class ListedRows {
     const auto row_at = [rows = vertices_.data() + first](std::size_t i) { return raw(rows[i]); };
     const auto visit_stretch = [&](const EdgeBlock& block, std::size_t begin, std::size_t end) {
       for (std::size_t i = begin; i < end; ++i) {
-        prefetch_row(block, row_at(std::min(i + kRowsAhead, end - 1)));
+        block.prefetch_edges<true>(row_at(std::min(i + kRowsAhead, end - 1)));
         visit(first + i, block);
       }
     };
@@ -69,14 +69,6 @@ class ListedRows {
   static constexpr std::uint64_t kTaskWork = 16384;  // in edges
   static constexpr std::uint64_t kRowWork = 4;
   static constexpr std::size_t kRowsAhead = 16;
-
-  static void prefetch_row(const EdgeBlock& block, std::uint32_t row) {
-    for (const std::uint32_t edge : {block.begin(row), block.end(row)}) {
-      prefetch(block.neighbors + edge);
-      if (block.narrow_weights != nullptr) prefetch(block.narrow_weights + edge);
-      if (block.wide_weights != nullptr) prefetch(block.wide_weights + edge);
-    }
-  }
 
   const Adjacency& edges_;
   std::span<const Vertex> vertices_;

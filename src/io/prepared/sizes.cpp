@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "graphbsp/core/parallel.hpp"
+#include "graphbsp/core/saturate.hpp"
 
 namespace graphbsp {
 namespace {
@@ -19,7 +20,7 @@ ShardEdges shard_edges(const prepared::Header& header) {
     const std::uint64_t out = header.first_edge[shard + 1] - header.first_edge[shard];
     const auto ends = static_cast<std::uint64_t>(std::llround(stored_per_end * load[shard]));
     edges.out[shard] = out;
-    edges.in[shard] = header.facts.undirected != 0 ? out : ends - std::min(ends, out);
+    edges.in[shard] = header.facts.undirected != 0 ? out : saturating_sub(ends, out);
   }
   return edges;
 }
@@ -50,7 +51,8 @@ GraphSizes prepared_sizes(const std::shared_ptr<const PreparedGraph>& prepared, 
   GraphSizes sizes(shares_by_rank(whole, header.shards, shard_edges(header)));
   // Repeats that the job does not want are merged in a copy.
   sizes.edges_in_place = whole.graph.edges == header.facts.edges;
-  for (auto& [share, loading] : sizes.fullest) {
+  for (RankNeeds& rank : sizes.fullest) {
+    const GraphShare& share = rank.share;
     Footprint opening = Graph::footprint(share);
     opening.temporary_bytes = kMiB * thread_count();  // the windows that are checked
     if (!sizes.edges_in_place) {
@@ -58,7 +60,7 @@ GraphSizes prepared_sizes(const std::shared_ptr<const PreparedGraph>& prepared, 
           2 * sizeof(VertexNumber) *
           (share.vertices + Adjacency::edges_being_read(share.edges, share.hub_edges));
     }
-    loading = {opening};
+    rank.building = {opening};
   }
   // Each team opens the file by itself.
   sizes.in_teams_of = [prepared](int team_size) { return prepared_sizes(prepared, team_size); };

@@ -3,13 +3,14 @@
 #include "src/io/read/pieces.hpp"
 #include "src/io/read/share_out.hpp"
 
+#include "graphbsp/core/saturate.hpp"
+
 namespace graphbsp {
 namespace {
 
 std::uint64_t body_bytes(const FilePlan& plan) {
   const std::uint64_t start = plan.mark_bytes + plan.body.offset;
-  return plan.access == FileAccess::kSlices ? plan.file_bytes - std::min(plan.file_bytes, start)
-                                            : 0;
+  return plan.access == FileAccess::kSlices ? saturating_sub(plan.file_bytes, start) : 0;
 }
 
 /// Calls `report(bytes)` as it gets that far into the stretch.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "graphbsp/core/saturate.hpp"
+
 namespace graphbsp {
 namespace {
 
@@ -51,10 +53,10 @@ std::string_view read_slice(const File& file, const FilePlan& plan, std::uint64_
   std::size_t last_end = own - 1;
   do {
     last_end = find_line_end(view_of(space), last_end);
-  } while (last_end + 1 >= space.size() && last_end - std::min(last_end, last_line) <= limit &&
+  } while (last_end + 1 >= space.size() && saturating_sub(last_end, last_line) <= limit &&
            read_more(kPieceBytes));
 
-  too_long = last_end - std::min(last_end, last_line) > limit;
+  too_long = saturating_sub(last_end, last_line) > limit;
   if (last_end == space.size()) space.push_back('\n');
   space.resize(too_long ? last_line : after_line_end(view_of(space), last_end));
   return pad(space).substr(begin);

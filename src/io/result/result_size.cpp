@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graphbsp/core/parallel.hpp"
+#include "graphbsp/core/saturate.hpp"
 
 namespace graphbsp {
 namespace {
@@ -21,7 +22,7 @@ ResultSize dictionary_size(const GraphSizes& graph) {
   const std::uint64_t names = graph.graph.vertices;
   const std::uint64_t padded = names * graph.longest_name;
   const std::uint64_t sides = names;
-  return {graph.name_bytes - std::min(graph.name_bytes, names),
+  return {saturating_sub(graph.name_bytes, names),
           std::min(padded, most_padded_bytes(names, graph.name_bytes)) + sides};
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "graphbsp/core/error.hpp"
+#include "graphbsp/core/saturate.hpp"
 #include "graphbsp/partition/in_edges.hpp"
 #include "src/run/row_task.hpp"
 #include "src/walk/latency.hpp"
@@ -60,7 +61,7 @@ class WindowSize {
         share.ranks == 1 && !bias.matters() ? kLonePlainBytesPerWalk : kUsualBytesPerWalk;
     const std::uint64_t bytes = walks * ((row_bytes + usual) / share.ranks + sizeof(std::uint64_t));
     return {.fixed_bytes = kLeastWindowBytes + 2 * row_bytes,
-            .optional_bytes = bytes - std::min(bytes, kLeastWindowBytes)};
+            .optional_bytes = saturating_sub(bytes, kLeastWindowBytes)};
   }
 
   std::uint64_t walks() const { return walks_; }

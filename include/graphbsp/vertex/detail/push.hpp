@@ -226,11 +226,11 @@ class Push {
     const auto expand_rows = [&](const EdgeBlock& block, std::size_t begin, std::size_t end) {
       with_weights<UsesWeights<Rule>>(block, [&](auto weight_of) {
         for (std::size_t i = begin; i < std::min(end, begin + kRowsAhead); ++i) {
-          prefetch_row(block, row_at(i));
+          block.prefetch_edges<UsesWeights<Rule>>(row_at(i));
         }
         std::size_t filled = in_batch;
         for (std::size_t i = begin; i < end; ++i) {
-          if (i + kRowsAhead < end) prefetch_row(block, row_at(i + kRowsAhead));
+          if (i + kRowsAhead < end) block.prefetch_edges<UsesWeights<Rule>>(row_at(i + kRowsAhead));
           const Message message = message_at(i);
           const std::uint32_t* const targets = block.neighbors;
           const std::size_t last = block.end(row_at(i));
@@ -260,16 +260,6 @@ class Push {
   }
   Message loaded_message(std::size_t sender) const {
     return SendsOwnNumber<Rule> ? message_from(senders_[sender]) : messages_[sender];
-  }
-
-  static void prefetch_row(const EdgeBlock& block, std::uint32_t row) {
-    for (const std::uint32_t edge : {block.begin(row), block.end(row)}) {
-      prefetch(block.neighbors + edge);
-      if constexpr (UsesWeights<Rule>) {
-        if (block.narrow_weights != nullptr) prefetch(block.narrow_weights + edge);
-        if (block.wide_weights != nullptr) prefetch(block.wide_weights + edge);
-      }
-    }
   }
 
   /// Takes the offers to targets outside [first, end) out of the batch, and returns them.
