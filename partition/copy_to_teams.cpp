@@ -95,9 +95,9 @@ struct VertexRecord {
 };
 
 /// Fills `ids` and `offsets` for `count` vertices, and returns the number of their edges.
-std::uint64_t copy_vertices(const Graph& graph, std::uint32_t count, IdArray& ids,
-                            Buffer<std::uint32_t>& offsets) {
-  const bool wide = graph.comm().any(!graph.ids().high.empty());
+std::uint64_t copy_vertices(const Graph& graph, Communicator& all, std::uint32_t count,
+                            IdArray& ids, Buffer<std::uint32_t>& offsets) {
+  const bool wide = all.any(!graph.ids().high.empty());
   ids = {Buffer<std::uint32_t>(count), Buffer<std::uint32_t>(wide ? count : 0)};
   offsets.assign(std::size_t{count} + 1, 0);
   std::uint64_t edges = 0;
@@ -118,7 +118,7 @@ std::uint64_t copy_vertices(const Graph& graph, std::uint32_t count, IdArray& id
       edges += degree;
     }
   };
-  Copier(graph.comm(), graph.local_count(), count).move<VertexRecord>(read, store);
+  Copier(all, graph.local_count(), count).move<VertexRecord>(read, store);
   std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
   return edges;
 }
@@ -144,15 +144,14 @@ std::shared_ptr<const Names> copy_names(const Names& names, Communicator& all) {
 
 }  // namespace
 
-Graph copy_to_teams(const Graph& graph) {
-  Communicator& all = graph.comm();
+Graph copy_to_teams(const Graph& graph, Communicator& all) {
   Communicator& team = all.team();
   Placement placement(graph.placement().shards(), team.size());
   const RangeIndex& numbers = placement.numbers();
   IdArray ids;
   Adjacency::Arrays arrays;
   const std::uint64_t edges = copy_vertices(
-      graph, numbers.end(team.rank()) - numbers.begin(team.rank()), ids, arrays.offsets);
+      graph, all, numbers.end(team.rank()) - numbers.begin(team.rank()), ids, arrays.offsets);
 
   const Adjacency::Arrays& held = graph.out_edges().arrays();
   const Residence residence = all.any(graph.out_edges().residence() == Residence::kDisk)

@@ -5,9 +5,9 @@
 
 namespace graphbsp {
 
-/// Collective, on the graph's communicator, which has formed teams. Returns this team's copy, with
-/// the edges in memory or on disk as they are in `graph`.
-Graph copy_to_teams(const Graph& graph);
+/// Collective on `all`, which has the graph's ranks in the same order, and has formed teams.
+/// Returns this team's copy, with the edges in memory or on disk as they are in `graph`.
+Graph copy_to_teams(const Graph& graph, Communicator& all);
 
 /// While a rank holds its share of the graph on all ranks, and its share of its team's copy.
 Footprint copying_footprint(const GraphShare& of_all, const GraphShare& of_team);

@@ -6,11 +6,10 @@
 #include "graphbsp/core/error.hpp"
 #include "graphbsp/core/sort.hpp"
 #include "graphbsp/jobs/registry.hpp"
-#include "src/io/repeats.hpp"
 #include "src/io/result/result_sink.hpp"
+#include "src/library/graph_forms.hpp"
 #include "src/library/settings.hpp"
 #include "src/library/steps.hpp"
-#include "src/run/many_jobs.hpp"
 
 namespace graphbsp {
 namespace {
@@ -25,34 +24,12 @@ std::shared_ptr<const Dictionary> gather_names(const Graph& graph) {
                  names->bipartite() ? std::optional(names->first_of_side_1()) : std::nullopt});
 }
 
-/// The sizes of a graph that is loaded already.
-GraphSizes as_loaded(GraphSizes sizes, const GraphFacts& facts) {
-  sizes.graph = facts;
-  sizes.in_teams_of = nullptr;
-  for (RankNeeds& rank : sizes.fullest) {
-    rank.share.graph = facts;
-    rank.counting.clear();
-    rank.building.clear();
-  }
-  return sizes;
-}
-
-/// Calls that differ only in the vertices that they list need the same layouts.
-std::string kind_of(const Request& request) {
-  std::string kind = request.settings.job;
-  for (std::size_t row = 0; row < request.job_options; ++row) {
-    const Option& option = request.options.rows()[row];
-    if (!option.given || option.placeholder == "ID") continue;
-    kind += option.name + request.options.text(option.name);
-  }
-  return kind;
-}
-
 }  // namespace
 
 class KeptGraph::Parts {
  public:
-  explicit Parts(MPI_Comm ranks) : comm(ranks) {}
+  // A team is a range of ranks, and is to stay within a node.
+  explicit Parts(MPI_Comm ranks) : by_node(Communicator(ranks).by_node()), comm(*by_node) {}
 
   void load(const Settings& settings, Listener* listener) {
     require_same_on_all(comm, "", settings);
@@ -80,9 +57,8 @@ class KeptGraph::Parts {
           summary.end() - 1,
           "without --weighted, only sssp uses the weights and counts repeated edges"));
     }
-    const GraphSizes own_sizes = as_loaded(std::move(sizes.value()), loaded.graph.facts());
-    as_read.emplace(Form{std::move(loaded), own_sizes, memory::in_use()});
-    dictionary = gather_names(as_read->loaded.graph);
+    forms.emplace(std::move(loaded), std::move(sizes.value()));
+    dictionary = gather_names(forms->as_read().graph);
   }
 
   void run(Job& job, const Settings& settings, RunSettings run_settings) {
@@ -97,37 +73,13 @@ class KeptGraph::Parts {
     const bool uses_weights = check(request);
     Reporter reporter(comm, request.settings.listener, request.settings.verbosity);
     prepare_output(job, request, comm, reporter);
-    const Form& form = uses_weights ? *as_read : without_weights();
-    make_room(form, job, request);
-    ManyJobs::expect_on(form.loaded.graph);
-    run_on(form.loaded, job, request);
+    forms->run(job, request, uses_weights);
   }
 
   /// Drops the layouts after an error. A rank that failed may lack one that the others have, and if
   /// it ran out of memory, dropping them makes room.
   void recover_from(const Error& error) {
-    if (comm.size() > 1 || error.status() == ExitStatus::kFailed) drop_layouts();
-  }
-
-  /// A graph as one kind of job wants it: with the weights that the input has, or without.
-  struct Form {
-    LoadedGraph loaded;
-    GraphSizes sizes;
-    std::uint64_t bytes;  // that this rank holds for it, layouts aside
-  };
-
-  const Form& without_weights() {
-    const LoadedGraph& read = as_read->loaded;
-    if (!read.graph.facts().weighted()) return *as_read;
-    if (!unweighted_) {
-      const PhaseScope preparing(Phase::kPrepare);
-      const std::uint64_t before = memory::in_use();
-      Graph graph = drop_weights(read.graph, read.input.effective.keep_duplicates);
-      comm.barrier();  // all ranks get the form, or none
-      const GraphSizes sizes = as_loaded(as_read->sizes, graph.facts());
-      unweighted_.emplace(Form{{std::move(graph), read.input}, sizes, memory::in_use() - before});
-    }
-    return *unweighted_;
+    if (comm.size() > 1 || error.status() == ExitStatus::kFailed) forms->drop_derived();
   }
 
   Session session_with(Tables tables) const {
@@ -137,21 +89,23 @@ class KeptGraph::Parts {
     return Session(std::move(settings));
   }
 
-  Communicator comm;
+  std::unique_ptr<Communicator> by_node;
+  Communicator& comm;
   SessionSettings resources;
   std::atomic<bool> busy = false;
   bool weighted = false;
-  std::optional<Form> as_read;
+  std::optional<GraphForms> forms;
   std::shared_ptr<const Dictionary> dictionary;
 
  private:
   /// Has the job check its options as if the graph's stood beside them. Returns whether it uses
   /// weights.
   bool check(Request& request) const {
-    const InputReport& input = as_read->loaded.input;
+    const InputReport& input = forms->as_read().input;
     GraphOptions& graph = request.graph = input.effective;
     graph.weights = weighted ? WeightUse::kRequired : WeightUse::kIgnored;
     request.check();
+    check_team_size(request, comm.size());
     if (request.settings.verbosity == Verbosity::kNormal) request.settings.verbosity = verbosity_;
     if (weighted && request.options.would_refuse("--weighted")) return false;
 
@@ -166,42 +120,7 @@ class KeptGraph::Parts {
     return graph.weights != WeightUse::kIgnored;
   }
 
-  /// Plans the job beside all that earlier ones have left, and frees their layouts if need be.
-  void make_room(const Form& form, const Job& job, const Request& request) {
-    const bool resident = form.loaded.graph.out_edges().residence() == Residence::kMemory;
-    const RunSettings& settings = request.settings;
-    const Plan plan = make_plan(form.sizes, job,
-                                {resident ? EdgePlace::kMemory : EdgePlace::kDisk,
-                                 settings.output.format, settings.part.count});
-    memory::Budget& budget = *resources.budget;
-    const auto held_beside = [&] {
-      return budget.in_use() - std::min(budget.in_use(), form.bytes);
-    };
-    // The plan includes the job's own layouts. So what other jobs hold is measured only when the
-    // kind of call changes, or a repeated call would count its layouts twice.
-    if (const std::string kind = kind_of(request); std::exchange(last_kind_, kind) != kind) {
-      if (comm.any(plan.job_bytes + held_beside() > budget.array_bytes())) drop_layouts();
-      held_for_others_ = held_beside();
-    }
-    const std::uint64_t needed = plan.job_bytes + held_for_others_;
-    if (needed > budget.array_bytes()) {
-      throw failure("{}{}", budget.shortage(needed).what(),
-                    resident ? ", or give the graph --edges disk" : "");
-    }
-    budget.promise(needed);
-    if (comm.is_root()) require_disk(request, plan.output.least);
-  }
-
-  void drop_layouts() {
-    as_read->loaded.graph.layouts().clear();
-    if (unweighted_) unweighted_->loaded.graph.layouts().clear();
-    last_kind_.clear();
-  }
-
   Verbosity verbosity_ = Verbosity::kNormal;
-  std::optional<Form> unweighted_;  // made when a job first asks for it
-  std::string last_kind_;
-  std::uint64_t held_for_others_ = 0;
 };
 
 KeptGraph::KeptGraph(const Settings& settings, MPI_Comm ranks, Listener* listener)
@@ -241,17 +160,18 @@ GraphFacts KeptGraph::facts() {
   const Session::Scope scope(session);
   GraphFacts facts;
   parts_->comm.together([&] {
-    facts = (parts_->weighted ? *parts_->as_read : parts_->without_weights()).loaded.graph.facts();
+    facts = (parts_->weighted ? parts_->forms->as_read() : parts_->forms->without_weights())
+                .graph.facts();
   });
   return facts;
 }
 
-const InputReport& KeptGraph::input() const { return parts_->as_read->loaded.input; }
+const InputReport& KeptGraph::input() const { return parts_->forms->as_read().input; }
 
 std::shared_ptr<const Dictionary> KeptGraph::dictionary() const { return parts_->dictionary; }
 
 Buffer<VertexId> KeptGraph::ids() {
-  const Graph& graph = parts_->as_read->loaded.graph;
+  const Graph& graph = parts_->forms->as_read().graph;
   Buffer<VertexId> all;
   parts_->comm.together([&] {
     if (raw(largest_id(graph)) + std::uint64_t{1} == graph.facts().vertices) return;

@@ -148,8 +148,7 @@ void Request::declare_running() {
     options
         .add("--team-size", team_size, "Ranks that share a copy of the graph (default by memory)")
         .at_least(1)
-        .at_most(kMaxRanks)
-        .scoped(Scope::kCommandLine);
+        .at_most(kMaxRanks);
   }
   Option& limit =
       options.add("--memory", memory, "A rank's peak, such as 8G (default its share of the node)");

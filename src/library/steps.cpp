@@ -105,6 +105,12 @@ SessionSettings settle_resources(Request& request, Communicator& comm, Reporter&
   return settings;
 }
 
+void check_team_size(const Request& request, int ranks) {
+  if (request.team_size <= ranks) return;
+  throw bad_input("--team-size is {}, but the run has only {}", *request.team_size,
+                  counted(ranks, "rank"));
+}
+
 void prepare_output(Job& job, Request& request, Communicator& comm, Reporter& reporter) {
   RunSettings& settings = request.settings;
   if (settings.output.memory == nullptr) check_places(request, comm);

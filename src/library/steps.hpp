@@ -14,6 +14,8 @@ namespace graphbsp {
 /// Settles --threads and --memory, and makes a session's settings from them.
 SessionSettings settle_resources(Request& request, Communicator& comm, Reporter& reporter);
 
+/// Not collective.
+void check_team_size(const Request& request, int ranks);
 /// Before any work is spent: finds what cannot be written, and what a checkpoint must agree with.
 void prepare_output(Job& job, Request& request, Communicator& comm, Reporter& reporter);
 

@@ -102,7 +102,7 @@ LoadedGraph load_graph(Communicator& comm, const GraphOptions& options,
   LoadedGraph loaded = load_merged(comm, options, choose_residence, progress);
   if (&loaded.graph.comm() == &comm.team()) return loaded;
   const PhaseScope phase(Phase::kLoad);
-  return {copy_to_teams(loaded.graph), std::move(loaded.input)};
+  return {copy_to_teams(loaded.graph, comm), std::move(loaded.input)};
 }
 
 GraphSizes measure_graph(Communicator& comm, const GraphOptions& options, int ranks) {

@@ -106,12 +106,13 @@ std::string describe(const RangeIndex& teams) {
 Plan plan_in_teams(Communicator& comm, const GraphSizes& graph, const Job& job,
                    const PlanRequest& request, std::optional<int> asked_size) {
   if (asked_size) return plan_for(teams_of(*asked_size, graph.ranks), graph, job, request);
+  Plan as_one = plan_for(teams_of(graph.ranks, graph.ranks), graph, job, request);
+  if (comm.any(!rows_pay_for(2, graph, job, request))) return as_one;
   const std::vector<int> nodes =
       graph.ranks == comm.size() ? ranks_by_node(comm) : std::vector{graph.ranks};
   // Ranks may differ by a few pages in what they have free, and must come to the same teams.
   const auto needed = static_cast<int>(comm.max(fewest_to_hold(graph, job, request)));
   const RangeIndex teams = teams_on_nodes(nodes, needed, job.info().least_team);
-  Plan as_one = plan_for(teams_of(graph.ranks, graph.ranks), graph, job, request);
   if (teams.size() == 1 || comm.any(!rows_pay_for(teams.size(), graph, job, request)))
     return as_one;
   Plan plan = plan_for(teams, graph, job, request);

@@ -117,6 +117,45 @@ assert resident_after(4000) - start < 400_000
 """)
 
 
+@pytest.mark.parametrize("ranks", [2, 3, 8])
+def test_teams_under_mpirun(script: Script, ranks: int) -> None:
+    launcher = (os.environ.get("GRAPHBSP_MPIEXEC", "mpiexec"), "-n", str(ranks))
+    text = f"""{OPENING}
+import pandas as pd
+from mpi4py import MPI
+world = MPI.COMM_WORLD
+table = pd.DataFrame(dict(source=edges[0, :1500] % 200, target=edges[1, :1500] % 200))
+table = table.astype(str).radd("v").assign(weight=1 + edges[0, :1500] % 3)
+shared, alone = graphbsp.Graph(table, comm=world), graphbsp.Graph(table)
+def team_size(job, asked=None, **options):
+    result = getattr(shared, job)(team_size=asked, **options)
+    assert result.to_frame().equals(getattr(alone, job)(**options).to_frame()), (job, asked)
+    return result.attrs["team_size"]
+many = dict(sources="all", top=5, walks=100)
+assert team_size("ppr", **many) == min(4, world.size)
+assert team_size("ppr", source="v1") == world.size
+assert team_size("walk", length=40) == 1
+for asked in (1, 2):
+    assert team_size("recommend", asked, **many) == (asked if 2 * asked <= world.size else world.size)
+team_size("ppr", 1, seed_sets=dict(a=["v1", "v2"], b=["v3"]), exclude_pairs=[("a", "v1")])
+for wrong in (dict(source="absent", team_size=1), dict(source="v1", team_size=9)):
+    try:
+        shared.ppr(**wrong)
+        assert False
+    except ValueError as error:
+        assert "absent" in str(error) or "team_size" in str(error)
+threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+try:
+    shared.ppr(sources="all", walks=10**9, no_refine=True, restart=0.001, quiet=True, team_size=1)
+    assert False
+except KeyboardInterrupt:
+    saved = shared.ppr(team_size=1, output="r.h5", **many)
+assert saved.to_frame().equals(alone.ppr(**many).to_frame())
+assert shared.sssp(source="v1").to_frame().equals(alone.sssp(source="v1").to_frame())
+"""
+    script(text, launcher)
+
+
 @pytest.mark.parametrize("ranks", [1, 2, 3, 8])
 def test_the_same_script_under_mpirun(script: Script, ranks: int, tmp_path: Path) -> None:
     launcher = (os.environ.get("GRAPHBSP_MPIEXEC", "mpiexec"), "-n", str(ranks))
@@ -148,7 +187,8 @@ for unlike in (
 if world.rank == world.size - 1:
     threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
 try:
-    shared.ppr(sources="all", walks=10**9, no_refine=True, restart=0.001, quiet=True)
+    shared.ppr(sources="all", walks=10**9, no_refine=True, restart=0.001, quiet=True,
+               team_size=world.size)
     assert False
 except KeyboardInterrupt:
     shared.pagerank().save("r.h5")

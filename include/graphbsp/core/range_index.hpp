@@ -26,6 +26,7 @@ class RangeIndex {
     }
   }
 
+  bool operator==(const RangeIndex&) const = default;
   std::size_t size() const { return bounds_.size() - 1; }
   std::uint32_t begin(std::size_t range) const { return bounds_[range]; }
   std::uint32_t end(std::size_t range) const { return bounds_[range + 1]; }

@@ -45,6 +45,7 @@ using Settings = std::vector<Setting>;
 
 /// One call at a time. Several graphs may be at work at once, each on a thread of its own.
 /// With `ranks`, every call but the const ones is collective, and all ranks give the same settings.
+/// Jobs see those ranks numbered node by node.
 class KeptGraph {
  public:
   /// Takes the options under "The graph" in a job's help, and --threads, --memory, --scratch and

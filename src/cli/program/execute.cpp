@@ -21,10 +21,7 @@ void execute_on(Communicator& comm, Job& job, const std::string& command,
   Request request(job);
   parse_arguments(request.options, arguments);
   request.check();
-  if (const int ranks = request.planned_ranks.value_or(comm.size()); request.team_size > ranks) {
-    throw bad_input("--team-size is {}, but the run has only {}", *request.team_size,
-                    counted(ranks, "rank"));
-  }
+  check_team_size(request, request.planned_ranks.value_or(comm.size()));
   Console console;
   request.settings.listener = &console;
   request.settings.attributes["command"] = as_typed(command, arguments);
