@@ -3,7 +3,6 @@
 #include "graphbsp/core/error.hpp"
 #include "graphbsp/jobs/registry.hpp"
 #include "python/binding/call.hpp"
-#include "src/io/text/headings.hpp"
 #include "src/library/settings.hpp"
 
 namespace graphbsp::python {
@@ -132,9 +131,8 @@ PYBIND11_MODULE(_native, module) {
   module.def("columns_to_read", [](const py::list& table, const py::list& settings) {
     return columns_to_read(table_from(table), settings_from(settings));
   });
-  module.def("heads_sets", &heads_sets);
-  module.def("heads_times",
-             [](std::string_view text) { return classify_heading(text) == Heading::kTime; });
+  module.def("columns_of_seed_sets",
+             [](const py::list& table) { return columns_of_seed_sets(table_from(table)); });
   module.def("save", &save);
   module.def("end_other_calls", &Call::end_all_others);
 }

@@ -15,13 +15,13 @@ import pandas as pd
 import scipy.sparse
 
 from graphbsp import _native
-from graphbsp.ids import Array, Column, Ids, Naming, as_array, factorize, native_numbers, objects
+from graphbsp.frames import plain_column, sample_of, with_named_index
+from graphbsp.ids import Array, Column, Ids, Naming, as_array, objects
 from graphbsp.keywords import Setting, is_path, settings_of
 from graphbsp.lists import entries_of, vertices_in
 from graphbsp.options import LOADING
 
 _HEADINGS = ("source", "target", "weight")
-_SAMPLE_ROWS = 1000
 
 
 @dataclass
@@ -112,22 +112,16 @@ def _stored_naming(path: Any) -> Naming:
         return Naming()  # the library says what is wrong with it
 
 
-def _values(heading: str, values: Any) -> Column:
-    """A column that holds no ids. Where it holds no numbers either, the library reads its text."""
-    if isinstance(values.dtype, np.dtype) and values.dtype.kind in "biuf":
-        return heading, native_numbers(as_array(values)), None
-    try:
-        places, distinct = factorize(values)
-    except TypeError:  # lists, for one
-        places, distinct = factorize(values.astype(str))
-    return heading, places, [str(value).encode(errors="replace").decode() for value in distinct]
-
-
 def _of_frame(frame: pd.DataFrame, keywords: dict[str, Any]) -> Edges:
+    wanted = keywords.get("columns")
+    if isinstance(wanted, set | frozenset):
+        raise ValueError("columns needs an order, which a set lacks: give (SOURCE, TARGET)")
+    entries = wanted.split(",") if isinstance(wanted, str) else wanted
+    if entries is None or any(entry in frame.index.names for entry in entries):
+        frame = with_named_index(frame)
     labels = list(frame.columns)
     if len(labels) < 2 or frame.empty:
         raise ValueError(f"the graph is empty: the table has the shape {frame.shape}")
-    wanted = keywords.get("columns")
     if wanted is None and labels in ([0, 1], [0, 1, 2]):  # a table without a header
         wanted = labels
     if wanted is None and not any(isinstance(label, str) for label in labels):
@@ -137,17 +131,14 @@ def _of_frame(frame: pd.DataFrame, keywords: dict[str, Any]) -> Edges:
         )
     if wanted is not None and not isinstance(wanted, str):
         wanted = [_place_of(label, labels) for label in wanted]
-    headings = [label if isinstance(label, str) else f"column {label}" for label in labels]
-    head = frame.iloc[:_SAMPLE_ROWS]
-    sample = [_values(heading, head.iloc[:, place]) for place, heading in enumerate(headings)]
     choosing = {key: keywords.get(key) for key in ("bipartite", "names", "weighted")}
     settings, _ = settings_of(LOADING, {**choosing, "columns": wanted}, Naming())
-    places = _native.columns_to_read(sample, settings)
+    places = _native.columns_to_read(sample_of(frame), settings)
 
     ends = Ids.of(frame.iloc[:, places[0]]), Ids.of(frame.iloc[:, places[1]])
-    weights = _values("", frame.iloc[:, places[2]]) if len(places) > 2 else None
+    weights = plain_column("", frame.iloc[:, places[2]]) if len(places) > 2 else None
     # The library looks at the same rows again. Only as text may a column be shorter than others.
-    sample = [_values(name, head.iloc[:, i].astype(object)) for i, name in enumerate(headings)]
+    sample = sample_of(frame, as_text=True)
     return Edges(ends, weights, sample=sample, places=places, columns=wanted)
 
 
@@ -166,7 +157,7 @@ def _of_array(graph: Any, keywords: dict[str, Any]) -> Edges:
         headings = _HEADINGS if len(columns) <= 3 else range(1, len(columns) + 1)
         frame = pd.DataFrame(dict(zip(headings, columns, strict=False)), copy=False)
         return _of_frame(frame, keywords)
-    weights = _values("", columns[2]) if len(columns) > 2 else None
+    weights = plain_column("", columns[2]) if len(columns) > 2 else None
     return Edges((Ids.of(columns[0]), Ids.of(columns[1])), weights)
 
 
@@ -254,7 +245,9 @@ def _of_network(graph: Any, bipartite: bool, weight: str) -> Edges:
 
     edges = Edges((at(sources), at(targets)), vertices=[at(side) for side in members])
     if not (unweighted := np.equal(weights, np.array(None))).all():
-        edges.weights = _values("", np.where(unweighted, 1, weights))  # as NetworkX counts them
+        edges.weights = plain_column(
+            "", np.where(unweighted, 1, weights)
+        )  # as NetworkX counts them
     if not graph.is_directed():
         edges.implied["undirected"] = True
     return edges

@@ -11,6 +11,7 @@ import pandas as pd
 import scipy.sparse
 
 from graphbsp import _native
+from graphbsp.frames import sample_of, with_named_index
 from graphbsp.ids import Array, Column, Ids, Naming, as_array, factorize, is_plain, native_numbers
 
 # Below this, naming each id is quicker than finding the distinct ones first.
@@ -60,9 +61,7 @@ def _column(heading: str, ids: Any, naming: Naming) -> Column:
 
 
 def _weights(values: Any) -> Column:
-    if isinstance(values, pd.Series) and (
-        values.dtype.kind in "mM" or _native.heads_times(str(values.name))
-    ):
+    if isinstance(values, pd.Series) and values.dtype.kind in "mM":
         raise ValueError(f"seed_sets: the column {values.name!r} holds times, not weights: drop it")
     try:
         return "weight", np.asarray(values, dtype=np.float64), None
@@ -115,14 +114,13 @@ def _groups(groups: Any, naming: Naming) -> tuple[list[Any], Array, Any, Any]:
 def seed_set_table(sets: Any, naming: Naming) -> tuple[list[Column], Naming]:
     """The table, and how the sets' own names are written."""
     if isinstance(sets, pd.DataFrame):
-        if sets.shape[1] not in (2, 3):
+        sets = with_named_index(sets)
+        if sets.shape[1] < 2:
             raise ValueError("seed_sets: a table has the columns set, vertex and perhaps weight")
-        names_sets = [_native.heads_sets(str(heading)) for heading in sets.columns]
-        if names_sets[1] and not names_sets[0]:  # as in a file headed gene,set
-            sets = sets.iloc[:, [1, 0, 2][: sets.shape[1]]]
-        places, keys = factorize(sets.iloc[:, 0])
-        members = sets.iloc[:, 1]
-        weights = sets.iloc[:, 2] if sets.shape[1] == 3 else np.ones(len(sets))
+        chosen = [0, 1] if sets.empty else _native.columns_of_seed_sets(sample_of(sets))
+        places, keys = factorize(sets.iloc[:, chosen[0]])
+        members = sets.iloc[:, chosen[1]]
+        weights = sets.iloc[:, chosen[2]] if len(chosen) > 2 else np.ones(len(sets))
     elif scipy.sparse.issparse(sets):
         keys = list(range(sets.shape[0]))
         places, members, weights = entries_of(sets)
@@ -159,6 +157,7 @@ def seed_set_table(sets: Any, naming: Naming) -> tuple[list[Column], Naming]:
 def pair_table(pairs: Any, of_sources: Naming, naming: Naming) -> list[Column]:
     if isinstance(pairs, pd.DataFrame) and list(pairs.columns) != [0, 1]:
         # The library finds the two columns by their headings, as in a file.
+        pairs = with_named_index(pairs)
         return [
             _column(str(label), pairs.iloc[:, place], naming if place else of_sources)
             for place, label in enumerate(pairs.columns)
@@ -171,6 +170,8 @@ def pair_table(pairs: Any, of_sources: Naming, naming: Naming) -> list[Column]:
         return [by_source, _column("target", vertices, naming)]
     else:
         table = pd.DataFrame(pairs if hasattr(pairs, "__array__") else listed(pairs, naming))
+        if table.shape == (0, 0):
+            table = pd.DataFrame(np.empty((0, 2), np.int64))
         if table.shape[1] != 2:
             raise ValueError(f"pairs have the shape (N, 2), not {table.shape}")
         sources, vertices = table.iloc[:, 0], table.iloc[:, 1]

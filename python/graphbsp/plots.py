@@ -32,8 +32,9 @@ def plot_ranking(
     `source` may be left out where the result has only one. `side` is the source's, or where there
     is none, that of the vertices.
     """
-    if top < 1:
-        raise ValueError("top must be at least 1")
+    _require_result(result)
+    if not isinstance(top, int | np.integer) or top < 1:
+        raise ValueError(f"top must be a whole number from 1, not {top!r}")
     if "source" in result.file:
         if _count_rows(result) > 1 and source is None:
             raise ValueError("the result has several sources: name one of them")
@@ -85,6 +86,7 @@ def plot_scores(result: Result, dataset: str | None = None) -> Figure:
 
     For rankings it also shows how the scores fall along a row, which helps to choose `top`.
     """
+    _require_result(result)
     job = result.attrs["job"]
     if "source" not in result.file:
         dataset = _value_dataset(result, dataset)
@@ -120,6 +122,7 @@ def plot_scores(result: Result, dataset: str | None = None) -> Figure:
 
 def plot_precision(result: Result) -> Figure:
     """Each row's estimate of its share of right entries, beside what was asked for."""
+    _require_result(result)
     if "precision" not in result.file:
         raise ValueError("only rankings that are estimates have a precision; exact ones need none")
     rows = _count_rows(result)
@@ -145,6 +148,7 @@ def plot_supersteps(result: Result) -> Figure:
 
     A lone rank has neither traffic nor imbalance, so only its time is shown.
     """
+    _require_result(result)
     title = _run_title(result)
     counts = result.attrs["step_count"]
     ends = result.attrs["supersteps"] - counts.sum() + np.concatenate([[0], counts.cumsum()]) + 0.5
@@ -168,6 +172,7 @@ def plot_supersteps(result: Result) -> Figure:
 
 def plot_ranks(result: Result) -> Figure:
     """Each rank's time, share of the graph and peak memory. For a lone rank, its phases."""
+    _require_result(result)
     title = _run_title(result)
     if result.attrs["ranks"] == 1:
         peak = result.attrs["rank_peak_bytes"][0] / _MIB
@@ -194,6 +199,11 @@ def plot_ranks(result: Result) -> Figure:
     memory.bar(ranks, result.attrs["rank_peak_bytes"] / _MIB, color=_GREY)
     memory.set_ylabel("peak MiB")
     return figure
+
+
+def _require_result(result: object) -> None:
+    if not isinstance(result, Result):
+        raise TypeError(f"a plot needs a graphbsp.Result, not a {type(result).__name__}")
 
 
 def _figure(title: str, **layout: Any) -> tuple[Figure, list[Axes]]:

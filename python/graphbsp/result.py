@@ -119,6 +119,8 @@ class Result:
 
     def lookup(self, source: Hashable, side: int | None = None) -> pd.DataFrame:
         """The part of `to_frame` for one source, seed set or vertex, without reading the rest."""
+        if side not in (None, 0, 1):
+            raise ValueError(f"side is 0 for the first column or 1 for the second, not {side!r}")
         if side is not None and "side" not in self.file:
             raise ValueError("the graph is not bipartite")
         ids = self._source_labels.find(source, side)
@@ -151,6 +153,8 @@ class Result:
         With `full` there is a column for every vertex, or for every one on the side of `only_side`,
         numbers in numeric order. So the matrix lines up with the one that the graph was made from.
         """
+        if dataset is not None and not (isinstance(dataset, str) and dataset in self.file):
+            raise ValueError(f"there is no dataset {dataset!r}, only {', '.join(self.file)}")
         if "walk" in self.file:
             ids = self.file["walk"][:]
             values = np.ones(ids.shape, np.int64)

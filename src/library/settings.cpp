@@ -62,17 +62,29 @@ void require_same_on_all(Communicator& comm, const std::string& job, const Setti
   comm.barrier();
 }
 
+namespace {
+
+std::vector<std::size_t> chosen_columns(const MemoryTable& table, const std::string& name,
+                                        const GraphOptions& options, TableKind kind) {
+  const FilePlan plan = inspect_columns(*open_table(table), name, options, kind, nullptr).plan;
+  std::vector<std::size_t> columns{plan.table.keys[0], plan.table.keys[1]};
+  if (plan.weighted) columns.push_back(plan.table.weight);
+  return columns;
+}
+
+}  // namespace
+
+std::vector<std::size_t> columns_of_seed_sets(const MemoryTable& table) {
+  return chosen_columns(table, "<seed_sets>", {.names = true, .weights = WeightUse::kIfPresent},
+                        TableKind::kSeedSets);
+}
+
 std::vector<std::size_t> columns_to_read(const MemoryTable& table, const Settings& settings) {
   LaterJobs job;
   Request request(job);
   assign(request, settings, Option::Scope::kGraph);
   job.check(request.options, request.graph);
-  const FilePlan plan =
-      inspect_columns(*open_table(table), "<graph>", request.graph, TableKind::kEdges, nullptr)
-          .plan;
-  std::vector<std::size_t> columns{plan.table.keys[0], plan.table.keys[1]};
-  if (plan.weighted) columns.push_back(plan.table.weight);
-  return columns;
+  return chosen_columns(table, "<graph>", request.graph, TableKind::kEdges);
 }
 
 }  // namespace graphbsp

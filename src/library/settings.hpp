@@ -25,4 +25,7 @@ Tables assign(Request& request, const Settings& settings, Option::Scope scope);
 /// that were given different ones would get an answer to another question.
 void require_same_on_all(Communicator& comm, const std::string& job, const Settings& settings);
 
+/// As `columns_to_read`, for the set, the member and perhaps the weight.
+std::vector<std::size_t> columns_of_seed_sets(const MemoryTable& table);
+
 }  // namespace graphbsp

@@ -136,7 +136,8 @@ assert team_size("ppr", **many) == min(4, world.size)
 assert team_size("ppr", source="v1") == world.size
 assert team_size("walk", length=40) == 1
 for asked in (1, 2):
-    assert team_size("recommend", asked, **many) == (asked if 2 * asked <= world.size else world.size)
+    expected = asked if 2 * asked <= world.size else world.size
+    assert team_size("recommend", asked, **many) == expected
 team_size("ppr", 1, seed_sets=dict(a=["v1", "v2"], b=["v3"]), exclude_pairs=[("a", "v1")])
 for wrong in (dict(source="absent", team_size=1), dict(source="v1", team_size=9)):
     try:

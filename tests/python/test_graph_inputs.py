@@ -262,3 +262,34 @@ def test_bad_calls_raise_and_leave_the_graph_usable() -> None:
     graph.close()
     with pytest.raises(ValueError, match="closed"):
         graph.wcc()
+
+
+def test_a_named_index_holds_data() -> None:
+    ratings = pd.DataFrame({"user": [1, 1, 2], "item": [7, 8, 7], "rating": [3, 4, 5], "time": 9})
+    expected = Graph(ratings, bipartite=True).degree().to_frame()
+    for table, columns in [
+        (ratings.set_index("user"), None),
+        (ratings.groupby(["user", "item"]).max(), None),
+        (ratings.set_index("user"), ("user", "item")),
+        (ratings.set_index("user", drop=False), None),
+        (ratings.rename_axis("row"), (1, 2)),
+    ]:
+        assert Graph(table, columns=columns, bipartite=True).degree().to_frame().equals(expected)
+    with pytest.raises(ValueError, match="order"):
+        Graph(ratings, columns={"user", "item"})
+
+
+def test_a_table_of_seed_sets_is_read_as_its_file_is(tmp_path: Path) -> None:
+    graph = Graph([(i, (i + 1) % 9) for i in range(9)])
+    for columns in [
+        {"set": "a", "gene": [5, 8], "rank": [1, 50]},
+        {"set": "a", "weight": [1, 2], "node": [5, 8]},
+        {"gene": [5, 8], "set": "a", "note": "x", "score": [0.5, 2]},
+    ]:
+        table = pd.DataFrame(columns)
+        table.to_csv(tmp_path / "sets.csv", index=False)
+        from_file = graph.ppr(seed_sets=tmp_path / "sets.csv", exclude_pairs=[])
+        assert graph.ppr(seed_sets=table).to_frame().equals(from_file.to_frame())
+    for table in (graph.leiden().to_frame(), pd.DataFrame({"node": [5, 8], "weight": [1, 2]})):
+        with pytest.raises(ValueError, match="sets"):
+            graph.ppr(seed_sets=table)

@@ -94,6 +94,11 @@ TEST(Rules, PandasRNetworkXAndSparkLoadUnasked) {
       {"#Exported,by,me\nsource,target,kind\n", "{1},{2},x"},
       {"bait  prey\n----  ----\n", "{1}  {2}"},
       {"| bait | prey |\n|:---|---:|\n", "| {1} | {2} |"},
+      {"| bait | prey |\n|-|-|\n", "| {1} | {2} |"},
+      {" bait | prey\n------+-----\n", " {1} | {2}"},
+      {"# id,src,dst\n# ----------\n", "{4},{1},{2}"},
+      {"src_rank,dst_rank,src_host,dst_host\n", "{1},{2},n1,n2"},
+      {"employee,manager,valid_from,valid_to\n", "{1},{2},2001,2005"},
       {"Trains between towns\n\n", "{1};{2}"},
       {"Exported by;me\nYear;2024\n\nfrom;to\n", "{1};{2}"}};
   for (const bool names : {false, true}) {
@@ -141,17 +146,20 @@ TEST(Rules, TheFirstAnswerToAQuestionReadsTheFileRightly) {
 TEST(Rules, NamesAreNotCutInTwo) {
   EXPECT_THAT(load_text("sp|P1|A sp|P2|B 0.5\nsp|P2|B sp|P3|C 1\n"),
               ElementsAre("sp|P1|A>sp|P2|B", "sp|P2|B>sp|P3|C"));
+  EXPECT_THAT(load_text("sp|P1 sp|P2\nsp|P1 sp|P3\n"), ElementsAre("sp|P1>sp|P2", "sp|P1>sp|P3"));
   EXPECT_THAT(load_text("1|2|Jan 5|x|y\n2|3|Feb 6|x|y\n"), ElementsAre("1>2", "2>3"));
   EXPECT_THAT(load_text(rows("{1} {1}sen club{2}", true)), refused("quotes around names"));
   EXPECT_THAT(load_text("0 2\n1 {}\n2 {}\n1 1\n2 {}\n"), refused("nx.write_edgelist"));
 }
 
 TEST(Rules, OnlyWeightsAreTakenForWeights) {
-  for (const std::string heading : {"key", "edge_id", "id", "type"}) {
+  for (const std::string heading : {"key", "edge_id", "id", "type", "message_id", "osmid"}) {
     const std::string text = "source,target," + heading + "\n1,2,0\n2,3,7\n";
     EXPECT_THAT(load_text(text, if_present), refused("--columns 1,2,3"));
     EXPECT_THAT(load_text(text), ElementsAre("1>2", "2>3"));
   }
+  EXPECT_THAT(load_text("source,target,n_genes,year\n1,2,3,2001\n", if_present),
+              ElementsAre("1>2:3"));
   EXPECT_THAT(load_text("1 2 {'m': {'weight': 9}, 'weight': 4}\n", if_present),
               ElementsAre("1>2:4"));
   std::string bare;
@@ -229,7 +237,7 @@ TEST(Rules, AnyOrderOfRowsGivesTheSameGraphOrAQuestion) {
       std::string text;
       for (const std::string& line : lines) text += line;
       const Lines outcome = load_text(text, {.keep_duplicates = true});
-      if (outcome[0].find("g.txt, line") != std::string::npos) continue;
+      if (outcome[0].contains("g.txt, line")) continue;
       ++loaded;
       EXPECT_EQ(outcome, sorted(expected)) << text;
     }

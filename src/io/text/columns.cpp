@@ -65,7 +65,7 @@ Ends choose_ends(const Grid& grid, std::size_t first) {
   if (const std::optional<Ends> headed = grid.header ? headed_ends(*grid.header) : std::nullopt) {
     const auto is_rival = [&](std::size_t column) {
       const Heading heading = grid.heading(column);
-      return std::ranges::count(*headed, column) == 0 && heading > Heading::kTarget &&
+      return !std::ranges::contains(*headed, column) && heading > Heading::kTarget &&
              heading != Heading::kId && !heads_no_end(heading);
     };
     if (std::ranges::none_of(usual, is_rival)) return *headed;
@@ -226,9 +226,12 @@ void choose_weight(const Grid& grid, std::size_t first, const Ends& ends, Table&
   prefer([&](std::size_t column) {
     return grid.header && boost::iequals((*grid.header)[column], "weight");
   });
-  // An edge's key or type may be a number too.
-  const bool certain = found.size() == 1 && grid.heading(found[0]) != Heading::kId &&
-                       grid.heading(found[0]) != Heading::kLabel;
+  const auto holds_codes = [&](std::size_t column) {
+    return grid.header && heads_codes((*grid.header)[column]);
+  };
+  // Seed sets have no option that asks for weights, so there such a column is passed over.
+  if (!grid.has_edges()) std::erase_if(found, holds_codes);
+  const bool certain = found.size() == 1 && !holds_codes(found[0]);
   if (certain) table.weight_column = found[0];
   // Where no single column is the weight, --columns names only the ends, and some column holds
   // words, assume no weights rather than ask. Still ask if a header offers several candidates.

@@ -144,19 +144,22 @@ class HeaderFinder {
 
   /// The comment just above the rows, if it has a heading for each column.
   std::optional<Row> comment_header() const {
-    if (rows_[0].line == grid_.sample.lines.data()) return std::nullopt;
-    const SampleLine& line = rows_[0].line[-1];
+    const SampleLine* below = rows_[0].line;
+    const SampleLine* const top = grid_.sample.lines.data();
+    while (below != top && below[-1].text.find_first_not_of("#%-= ") == std::string_view::npos)
+      --below;
+    if (below == top) return std::nullopt;
+    const SampleLine& line = below[-1];
     const std::string_view text =
         line.text.substr(std::min(line.text.size(), line.text.find_first_not_of("#% ")));
     Row row = split_row(line, text, grid_.separator);
     if (row.width != grid_.width && grid_.separator == '\t') row = split_row(line, text, kBlanks);
     // Above certain data, any words count if they are set out as the rows are. Prose has a space
     // after each comma.
-    const bool in_columns =
-        judge(0) == kData && row.width > 2 && grid_.separator != kBlanks &&
-        text.find(grid_.separator) != std::string_view::npos &&
-        text.find(std::string{grid_.separator, ' '}) == std::string_view::npos &&
-        std::ranges::none_of(row.cells, looks_numeric);
+    const bool in_columns = judge(0) == kData && row.width > 2 && grid_.separator != kBlanks &&
+                            text.contains(grid_.separator) &&
+                            !text.contains(std::string{grid_.separator, ' '}) &&
+                            std::ranges::none_of(row.cells, looks_numeric);
     const bool headed = in_columns || has_asked_headings(row) || has_plain_headings(row) ||
                         (grid_.separator != kBlanks && is_quantity(classify_heading(row[2])));
     return row.width == grid_.width && headed ? std::optional(row) : std::nullopt;
@@ -237,8 +240,11 @@ class HeaderFinder {
     if (request_.typed || index + 1 == rows_.size()) return false;
     const Row& below = rows_[index + 1];
     const std::string_view text = content_of(below.line->text);
-    return below.width == rows_[index].width && text.find("---") != std::string_view::npos &&
-           text.find_first_not_of("-:|,; \t") == std::string_view::npos;
+    const bool in_columns = below.width == rows_[index].width || text.contains("-+-");
+    // Elsewhere one or two dashes may stand for a missing value.
+    const bool long_enough = text.starts_with('|') || text.contains("---") || text.contains("===");
+    return in_columns && long_enough &&
+           text.find_first_not_of("-=+:|,; \t") == std::string_view::npos;
   }
   bool has_gap(std::size_t above) const {
     return rows_[above + 1].line->number() > rows_[above].line->number() + 1;

@@ -24,7 +24,7 @@ constexpr std::array<std::string_view, raw(Heading::kUnknown)> kWords{
     " score value strength count frequency freq amount confidence similarity probability "
     "duration plays km miles minutes travel ",
     " time timestamp ts date datetime unixtime epoch year month day hour dt created updated ",
-    " edge link index idx row rank key type label relation relationship predicate interaction "
+    " edge link index idx row key type label relation relationship predicate interaction "
     "unnamed "};
 
 /// Words that say nothing beside another: "source node id" is a source.
@@ -37,7 +37,7 @@ constexpr std::string_view kPairs =
     "cited/citing user/friend subject/object tf/target regulator/target drug/target ";
 
 bool lists(std::string_view words, std::string_view word) {
-  return words.find(fmt::format(" {} ", word)) != std::string_view::npos;
+  return words.contains(fmt::format(" {} ", word));
 }
 
 Heading classify_word(std::string_view word) {
@@ -59,6 +59,10 @@ std::vector<std::string> words_of(std::string_view text) {
   return words;
 }
 
+bool has_word_of(std::string_view words, std::string_view text) {
+  return std::ranges::any_of(words_of(text), [&](const auto& word) { return lists(words, word); });
+}
+
 /// The word that counts: "from" in FromNodeId, "date" in "rating date". Empty for other phrases.
 std::string main_word(std::string_view text) {
   std::vector<std::string> words = words_of(text);
@@ -73,10 +77,6 @@ std::string main_word(std::string_view text) {
     if (telling != words.end()) return *telling;
   }
   if (words.size() > 2 || (words.size() == 2 && classify_word(words[1]) > Heading::kId)) return "";
-  if (words.size() == 2 && classify_word(words[0]) == Heading::kUnknown &&
-      classify_word(words[1]) == Heading::kVertex && words[1].size() > 1) {
-    return words[1];  // entrez_gene
-  }
   for (const std::string_view ending : {"id", "node", "name"}) {
     if (words[0].size() > ending.size() + 1 && words[0].ends_with(ending)) {
       return words[0].substr(0, words[0].size() - ending.size());
@@ -90,10 +90,10 @@ std::string main_word(std::string_view text) {
 bool head_source_and_target(std::string_view first, std::string_view second) {
   const std::vector<std::string> one = words_of(first);
   const std::vector<std::string> other = words_of(second);
-  if (one.size() != other.size() || classify_heading(first) != Heading::kUnknown) return false;
-  const auto [own, others] = std::ranges::mismatch(one, other);
-  return own != one.end() && classify_word(*own) == Heading::kSource &&
-         classify_word(*others) == Heading::kTarget && std::equal(own + 1, one.end(), others + 1);
+  return one.size() > 1 && one.size() == other.size() &&
+         classify_heading(first) == Heading::kUnknown &&
+         classify_word(one[0]) == Heading::kSource && classify_word(other[0]) == Heading::kTarget &&
+         std::equal(one.begin() + 1, one.end(), other.begin() + 1);
 }
 
 Heading classify_heading(std::string_view text) { return classify_word(main_word(text)); }
@@ -114,14 +114,20 @@ bool heads_a_list(std::string_view text) {
 }
 
 bool heads_sets(std::string_view text) {
-  return std::ranges::any_of(words_of(text), [](const std::string& word) {
-    return lists(" set sets setid setname geneset genesets seedset seedsets ", word);
-  });
+  return has_word_of(" set sets setid setname geneset genesets seedset seedsets ", text);
 }
 
 bool heads_groups(std::string_view text) {
-  return lists(" community cluster component group module pathway term class category topic label ",
-               main_word(text));
+  return has_word_of(
+      " community cluster component partition group module pathway term class category topic label "
+      "basket cart ",
+      text);
+}
+
+bool heads_codes(std::string_view text) {
+  const Heading heading = classify_heading(text);
+  return !is_weight(heading) && (heading == Heading::kLabel ||
+                                 has_word_of(" id ids uid eid osmid suid entrez rank ", text));
 }
 
 bool are_of_a_series(std::string_view one, std::string_view other) {

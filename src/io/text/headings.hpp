@@ -32,11 +32,14 @@ Heading classify_heading(std::string_view text);
 /// source and target, user and item, gene1 and gene2, and the like.
 bool head_two_ends(std::string_view first, std::string_view second);
 
-/// from_address and to_address: alike but for the words for the two ends.
+/// from_address and to_address: alike but for their first words. Not valid_from and valid_to.
 bool head_source_and_target(std::string_view first, std::string_view second);
 
 /// community, cluster or pathway: a name that many vertices may share.
 bool heads_groups(std::string_view text);
+
+/// key, type, rank or transaction_id: numbers that name something, and measure nothing.
+bool heads_codes(std::string_view text);
 
 /// id, gene, or x and V1 as R has them; but no numbered name such as node7.
 bool heads_a_list(std::string_view text);

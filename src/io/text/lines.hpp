@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <stdexcept>
@@ -61,7 +62,7 @@ inline std::uint64_t bytes_below(std::uint64_t word, char bound) {
   return (word - kEachByte * bound) & ~word & kEachByte * 0x80;
 }
 
-inline int first_byte_of(std::uint64_t marks) { return __builtin_ctzll(marks) / 8; }
+inline int first_byte_of(std::uint64_t marks) { return std::countr_zero(marks) / 8; }
 
 /// The first `a` or `b` from `at` on, or `end`.
 inline const char* find_either(const char* at, const char* end, char a, char b) {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "src/io/formats/foreign.hpp"
+#include "src/io/text/headings.hpp"
 #include "src/io/text/values.hpp"
 
 namespace graphbsp {
@@ -72,19 +73,22 @@ Fit fit_of(const Sample& sample, char separator) {
   return fit;
 }
 
-/// As in `sp|P1|A sp|P2|B`: between spaces, most rows begin with two fields that hold the mark
-/// equally often, and some of those fields come in both columns.
+/// As in `sp|P1|A sp|P2|B`. Between spaces, half of the rows or more begin with two fields that
+/// hold the mark equally often; and those begin alike, or some come in both columns.
 bool is_part_of_names(const std::vector<Row>& between_spaces, char mark) {
   std::array<std::set<std::string_view>, 2> names;
-  std::size_t rows = 0;
+  std::size_t marked = 0;
+  std::size_t alike = 0;
   for (const Row& row : between_spaces) {
     const auto marks = std::ranges::count(row[0], mark);
     if (marks == 0 || marks != std::ranges::count(row[1], mark)) continue;
-    ++rows;
+    ++marked;
+    alike += is_word(row[0]) && row[1].starts_with(row[0].substr(0, row[0].find(mark) + 1));
     for (const std::size_t column : {0, 1}) names[column].insert(row[column]);
   }
-  return 2 * rows > between_spaces.size() &&
-         std::ranges::any_of(names[0], [&](auto name) { return names[1].contains(name); });
+  const auto is_target = [&](std::string_view name) { return names[1].contains(name); };
+  return marked > 0 && 2 * marked >= between_spaces.size() &&
+         (alike == marked || std::ranges::any_of(names[0], is_target));
 }
 
 }  // namespace
@@ -141,7 +145,7 @@ char choose_separator(const Sample& sample) {
   Fit best;
   for (const char separator : "\t;,|"sv) {
     const auto has_it = [&](const SampleLine& line) {
-      return !line.comment && line.text.find(separator) != std::string_view::npos;
+      return !line.comment && line.text.contains(separator);
     };
     if (std::none_of(sample.lines.begin(), sample.lines.end(), has_it)) continue;
     const Fit fit = fit_of(sample, separator);

@@ -58,8 +58,7 @@ void check_seed_sets(const Grid& grid) {
   // In `name 1,2,3` the name would swallow the first member.
   const bool swallowed =
       Cells(grid.body, 0).never_repeat() && std::ranges::all_of(grid.body, [](const Row& row) {
-        return row[0].find(' ') != std::string::npos &&
-               row.line->text.find_first_of("\t\"") == std::string::npos;
+        return row[0].contains(' ') && row.line->text.find_first_of("\t\"") == std::string::npos;
       });
   if (long_row == grid.body.end() && !swallowed) return;
   throw grid.ask(

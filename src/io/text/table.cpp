@@ -95,10 +95,10 @@ void decide_on_ids(const Grid& grid, TableLayout& layout) {
 
 char decimal_mark_of(const Grid& grid, std::size_t column) {
   for (const char mark : {'.', ','}) {
-    const auto has_it = [&](std::string_view cell) { return cell.find(mark) != std::string::npos; };
+    const auto has_it = [&](std::string_view cell) { return cell.contains(mark); };
     const auto is_plain = [&](std::string_view cell) {
       return has_it(cell) && !could_be_thousands(cell) && looks_numeric(cell) &&
-             cell.find(mark == '.' ? ',' : '.') == std::string::npos;
+             !cell.contains(mark == '.' ? ',' : '.');
     };
     if (count_cells(grid.body, column, is_plain) > 0) return mark;
     if (mark == '.' && count_cells(grid.body, column, has_it) == grid.body.size()) return mark;
@@ -123,9 +123,7 @@ bool may_span_lines(const Grid& grid, const TableLayout& layout) {
   const auto has_free_text = [&](const Row& row) {
     for (std::size_t column = 0; column < row.cells.size(); ++column) {
       const std::string_view cell = row[column];
-      if (column == layout.keys[0] || column == layout.keys[1] ||
-          cell.find(' ') == std::string::npos)
-        continue;
+      if (column == layout.keys[0] || column == layout.keys[1] || !cell.contains(' ')) continue;
       if (cell.data() > row.line->text.data() && cell.data()[-1] == '"') return true;
     }
     return false;
@@ -140,9 +138,7 @@ Table inspect_table(StreamPtr& text, const TableRequest& request) {
   table.file = text->name();
   Sample sample = take_sample(*text, kMaxTableLineBytes);
   const char separator = separator_for(sample, request);
-  const auto is_quoted = [](const SampleLine& line) {
-    return line.text.find('"') != std::string::npos;
-  };
+  const auto is_quoted = [](const SampleLine& line) { return line.text.contains('"'); };
   const bool has_quotes = separator != kBlanks && separator != kWholeLine && !request.typed &&
                           std::ranges::any_of(sample.lines, is_quoted);
   const auto join_lines = [&] {

@@ -12,7 +12,7 @@ std::uint64_t digest_of(std::string_view text) { return std::hash<std::string_vi
 /// Spark writes a quote inside quotes as \", which CSV reads as the end of the field.
 void refuse_backslash_quotes(const Field& field, std::string_view line) {
   const bool cut_short = field.text.ends_with('\\') && std::ranges::count(line, '"') % 2 == 1;
-  if (!cut_short && field.text.find("\\\"") == std::string_view::npos) return;
+  if (!cut_short && !field.text.contains("\\\"")) return;
   throw BadLine(
       "a quote is written as \\\" here, and not as \"\": save the table as Parquet, or in Spark "
       "with option(\"escape\", '\"')");
@@ -90,7 +90,7 @@ bool TableRow::read(std::string_view line) {
   if (is_comment(content) && is_remark(content)) return false;
 
   std::uint32_t filled = split(line, layout_.separator);
-  if (layout_.separator == '\t' && !layout_.names && content.find('\t') == std::string_view::npos) {
+  if (layout_.separator == '\t' && !layout_.names && !content.contains('\t')) {
     filled = split(line, kBlanks);  // a row typed into a file of numbers and tabs
   }
   if (filled == 0) return false;

@@ -83,7 +83,7 @@ std::string_view composed(std::string_view name, std::string& spare) {
   const icu::Normalizer2* const nfc = icu::Normalizer2::getNFCInstance(status);
   if (nfc == nullptr) throw failure("cannot load Unicode's tables: {}", u_errorName(status));
   const icu::StringPiece piece(name.data(), length);
-  if (nfc->isNormalizedUTF8(piece, status) && name.find(kNoBreakSpace) == std::string_view::npos) {
+  if (nfc->isNormalizedUTF8(piece, status) && !name.contains(kNoBreakSpace)) {
     return name;
   }
   std::string result;
@@ -161,7 +161,7 @@ VertexId parse_id(std::string_view text, bool always_decimals) {
   // For these, --names would go on to read a wrong graph.
   if (is_missing(text))
     throw BadLine("a vertex is missing, as {} stands for no value: remove such rows", shown(text));
-  if (looks_numeric(text) && text.find("E+") != std::string_view::npos) {
+  if (looks_numeric(text) && text.contains("E+")) {
     throw BadLine("{} may have lost digits to rounding: export the ids again, as text",
                   shown(text));
   }
@@ -223,7 +223,7 @@ std::string_view parse_name(const Field& field, std::string& spare) {
     throw BadLine("the name {} holds a tab, a line break or another control character",
                   shown(name));
   }
-  if (field.quoted && name.find('"') != std::string_view::npos) {
+  if (field.quoted && name.contains('"')) {
     spare.clear();
     for (std::size_t i = 0; i < name.size(); i += name[i] == '"' ? 2 : 1) spare += name[i];
     name = spare;
