@@ -45,7 +45,7 @@ function(add_layer name folder)
   # The Python module links them too. Hidden symbols keep its calls as direct as the program's.
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
   target_link_libraries(${target} PUBLIC ${LAYER_ABOVE} ${LAYER_USES} PRIVATE ${LAYER_PRIVATE})
-  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_features(${target} PUBLIC cxx_std_23)
   target_include_directories(${target}
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>

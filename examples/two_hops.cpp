@@ -17,7 +17,7 @@ struct Acquaintances {
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive& vertices;
+    archive & vertices;
   }
 };
 

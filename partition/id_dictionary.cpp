@@ -70,9 +70,8 @@ IdArray number_owned(SparseBitset& owned, ShardOfKey shard_of_key, std::uint32_t
                      std::uint32_t count, bool wide_ids) {
   Buffer<WideKey> order;
   order.reserve(owned.word_count());
-  owned.for_each_word([&](const Word& word) {
-    order.push_back({word.key, shard_of_key(word.key)});
-  });
+  owned.for_each_word(
+      [&](const Word& word) { order.push_back({word.key, shard_of_key(word.key)}); });
   sort_keys(order);
 
   IdArray ids;

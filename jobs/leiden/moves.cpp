@@ -135,8 +135,7 @@ double move_vertices(const Level& level, double resolution, std::uint64_t key,
     }
     return best;
   };
-  sweep(
-      level, key, active, communities, [](Vertex) { return true; }, prepare, choose);
+  sweep(level, key, active, communities, [](Vertex) { return true; }, prepare, choose);
 
   const Graph& graph = level.graph();
   collect_marks(level, marks);

@@ -39,7 +39,7 @@ Pivots from_neighbors(std::span<const Pivots> sources, std::span<const Pivots> t
                       VertexNumber self) {
   Pivots found{self, self};
   for (const Pivots& source : sources) {
-    if (std::ranges::find(targets, source) == targets.end()) continue;
+    if (!std::ranges::contains(targets, source)) continue;
     if (source.name_component()) return source;
     found = source;  // the vertex lies between two of a part, and is in that part too
   }

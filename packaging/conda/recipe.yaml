@@ -24,7 +24,7 @@ requirements:
     - ${{ compiler("c") }}
     - ${{ compiler("cxx") }}
     - ${{ stdlib("c") }}
-    - cmake
+    - cmake >=4.4
     - ninja
   host:
     - python

@@ -79,7 +79,7 @@ Settings settings_from(const py::list& settings) {
     }
     for (const std::string& value :
          all.emplace_back(name, values.cast<std::vector<std::string>>()).values) {
-      if (value.find('\0') != std::string::npos) throw bad_input("{} holds a NUL character", name);
+      if (value.contains('\0')) throw bad_input("{} holds a NUL character", name);
     }
   }
   return all;

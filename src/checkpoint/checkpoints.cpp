@@ -175,7 +175,7 @@ void Checkpoints::save(const State& state, std::uint64_t loop, std::uint64_t sup
 
 void Checkpoints::remove_except(const std::vector<std::uint64_t>& kept) const {
   for (const std::uint64_t generation : generations_on_disk()) {
-    if (std::ranges::count(kept, generation) > 0) continue;
+    if (std::ranges::contains(kept, generation)) continue;
     for (const char* ending : {kManifest, kUncommitted, kState}) {
       unlink(path_of(generation, ending).c_str());
     }

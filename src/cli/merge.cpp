@@ -27,7 +27,7 @@ struct PartFile {
 /// False for what describes the graph or the seed sets, which every part has in full.
 bool holds_rows(const hdf5::Dataset& dataset) {
   constexpr std::array kInEveryPart{"names", "side", "set_names", "all_vertices"};
-  return std::ranges::count(kInEveryPart, dataset.name) == 0;
+  return !std::ranges::contains(kInEveryPart, dataset.name);
 }
 
 PartFile open_part(const std::string& name) {

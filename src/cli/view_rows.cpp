@@ -23,7 +23,7 @@ std::vector<std::uint64_t> rows_from(const StoredResult& result, const std::stri
   for (std::uint64_t first = 0; first < found.shape[0] && rows.size() < most; first += step) {
     const std::vector<std::int64_t> block = result.read<std::int64_t>(dataset, first, step);
     for (std::size_t i = 0; i < block.size() && rows.size() < most; i += width) {
-      if (std::ranges::count(ids, block[i]) > 0) rows.push_back(first + i / width);
+      if (std::ranges::contains(ids, block[i])) rows.push_back(first + i / width);
     }
   }
   return rows;
@@ -46,7 +46,7 @@ std::vector<std::uint64_t> select_rows(const StoredResult& result, const std::st
     }
     const std::vector<std::uint64_t> found = rows_from(result, dataset, ids, most);
     if (found.empty()) throw bad_input("{} is not among the sources of {}", typed, result.name());
-    rows.insert(rows.end(), found.begin(), found.end());
+    rows.append_range(found);
   }
   return rows;
 }

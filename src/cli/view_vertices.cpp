@@ -26,7 +26,7 @@ class VertexRows {
       series_.push_back({{result, name},
                          {result, name},
                          result.describe(name).type,
-                         std::ranges::count(of_ids, name) > 0});
+                         std::ranges::contains(of_ids, name)});
     }
   }
 
@@ -46,7 +46,7 @@ class VertexRows {
 
   std::string table(const std::vector<std::uint64_t>& rows) const {
     PrintedTable::Row cells{"vertex"};
-    cells.insert(cells.end(), columns_.begin(), columns_.end());
+    cells.append_range(columns_);
     PrintedTable table(cells);
     for (const std::uint64_t row : rows) {
       cells.assign(1, result_.label(ids_[row]));

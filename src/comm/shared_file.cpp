@@ -55,7 +55,7 @@ void SharedFile::hold(std::uint64_t offset, std::span<const std::byte> bytes) {
     const std::uint64_t end = left->first + left->second.size();
     const auto right = fragments_.find(end);
     if (end % page_bytes_ == 0 || right == fragments_.end()) return false;
-    left->second.insert(left->second.end(), right->second.begin(), right->second.end());
+    left->second.append_range(right->second);
     fragments_.erase(right);
     return true;
   };

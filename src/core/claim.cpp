@@ -32,15 +32,15 @@ Claim::Claim(std::filesystem::path path, const std::string& purpose)
   if (descriptor_ < 0) throw bad_input("cannot write {}: {}", purpose, std::strerror(errno));
   // Lock one byte far past the end. SMB's locks are mandatory, so a lock on the data would keep
   // this run's other ranks from writing it.
-  struct flock lock {};
+  struct flock lock{};
   lock.l_type = F_WRLCK;
   lock.l_start = INT64_MAX / 2;
   lock.l_len = 1;
   // Any other failure means a file system without locks, which is no reason to stop.
   const bool locked =
       fcntl(descriptor_, F_OFD_SETLK, &lock) != 0 && (errno == EAGAIN || errno == EACCES);
-  struct stat opened {};
-  struct stat named {};
+  struct stat opened{};
+  struct stat named{};
   if (locked || fstat(descriptor_, &opened) != 0 || stat(path_.c_str(), &named) != 0 ||
       opened.st_ino != named.st_ino || ftruncate(descriptor_, 0) != 0) {
     close(descriptor_);

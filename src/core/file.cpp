@@ -62,7 +62,7 @@ File::~File() {
 }
 
 std::uint64_t File::size() const {
-  struct stat status {};
+  struct stat status{};
   if (fstat(descriptor_, &status) != 0) throw cannot("read", name_);
   return status.st_size;
 }

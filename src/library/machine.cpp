@@ -122,7 +122,7 @@ void share_one_heap_under_ulimit() {
 }
 
 bool is_in_memory(const fs::path& folder) {
-  struct statfs system {};
+  struct statfs system{};
   return statfs(folder.c_str(), &system) == 0 &&
          (system.f_type == TMPFS_MAGIC || system.f_type == RAMFS_MAGIC);
 }

@@ -235,7 +235,7 @@ std::vector<std::string> Request::inputs() const {
     const std::optional<Attribute> value = option.get();
     if (option.input == Option::Input::kNone || !value) continue;
     if (const auto* many = std::get_if<std::vector<std::string>>(&*value)) {
-      names.insert(names.end(), many->begin(), many->end());
+      names.append_range(*many);
     } else {
       names.push_back(to_text(*value));
     }

@@ -40,7 +40,7 @@ void Option::assign(const std::vector<std::string>& values) {
     if (value.empty()) throw bad_input("{} is given an empty value", name);
     if (!choices.empty()) {
       boost::to_lower(value);
-      if (std::ranges::count(choices, value) == 0) {
+      if (!std::ranges::contains(choices, value)) {
         throw bad_input("{} is one of '{}', not '{}'", name, fmt::join(choices, "', '"), value);
       }
     }

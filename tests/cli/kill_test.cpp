@@ -22,9 +22,7 @@ enum Moment { kLoading, kComputing, kCheckpointing, kWriting };
 /// The log tells where the run is, however busy the machine.
 void await_moment(const Process& mpirun, const fs::path& checkpoints, int moment,
                   std::uint64_t supersteps, std::mt19937& random) {
-  const auto said = [&](const std::string& text) {
-    return mpirun.err_so_far().find(text) != std::string::npos;
-  };
+  const auto said = [&](const std::string& text) { return mpirun.err_so_far().contains(text); };
   const auto superstep = [&](std::uint64_t number) {
     mpirun.await([&] { return said(fmt::format("superstep {}: ", number)) || said("wrote "); });
   };

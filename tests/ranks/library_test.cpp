@@ -73,9 +73,7 @@ TEST(Library, AKeptGraphRefusesOptionsInTheWrongPlace) {
               ::testing::HasSubstr("--undirected is an option of the graph"));
   EXPECT_THAT(refusal_of([&] { graph.run("partition"); }), ::testing::HasSubstr("needs --output"));
   if (world().size() == 1) return;
-  EXPECT_THAT(refusal_of([&] {
-                graph.run("bfs", {{"--source", world().rank() % 2}});
-              }),
+  EXPECT_THAT(refusal_of([&] { graph.run("bfs", {{"--source", world().rank() % 2}}); }),
               ::testing::HasSubstr("different"));
 }
 

@@ -17,9 +17,8 @@ std::vector<VertexNumber> all_numbers(const Graph& graph) {
     VertexId id;
     VertexNumber number;
   };
-  const auto mine = map_vertices(graph, [&](Vertex v) {
-    return Named{graph.id(v), graph.number(v)};
-  });
+  const auto mine =
+      map_vertices(graph, [&](Vertex v) { return Named{graph.id(v), graph.number(v)}; });
   std::vector<VertexNumber> numbers;
   const Inbox<Named> all = all_gather(graph.comm(), mine.span());
   for (const auto [id, number] : all.records) {
@@ -116,8 +115,7 @@ TEST(Rows, AreFoundPastFourBillionEdges) {
   const auto note = [&](const EdgeBlock& block, std::size_t begin, std::size_t end) {
     for (; begin < end; ++begin) found.push_back(block.neighbors_of(wanted[begin])[0]);
   };
-  for_each_stretch(
-      edges, wanted.size(), [&](std::size_t i) { return wanted[i]; }, space, note);
+  for_each_stretch(edges, wanted.size(), [&](std::size_t i) { return wanted[i]; }, space, note);
   EXPECT_EQ(found, wanted);
 }
 

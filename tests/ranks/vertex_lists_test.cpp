@@ -178,9 +178,7 @@ TEST(Missing, AreCountedAndRefusedOrSkipped) {
   EXPECT_THAT(plain(read_vertex_list(graph, path, skip)), ElementsAre(0, 2));
   EXPECT_THAT(world().broadcast(notes), HasSubstr("3 of 5 listed vertices: 'box', 'gum'"));
   EXPECT_THAT(plain(find_vertices(graph, Lines{"x", "elm"}, "--source", skip)), ElementsAre(1));
-  EXPECT_THAT(refusal_of([&] {
-                find_vertices(graph, Lines{"x", "y"}, "--source", skip);
-              }),
+  EXPECT_THAT(refusal_of([&] { find_vertices(graph, Lines{"x", "y"}, "--source", skip); }),
               HasSubstr("2 of 2"));
 
   const SeedSets sets = read_seed_sets(

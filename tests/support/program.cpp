@@ -19,7 +19,7 @@ namespace graphbsp::testing {
 namespace fs = std::filesystem;
 
 Words operator+(Words first, const Words& second) {
-  first.insert(first.end(), second.begin(), second.end());
+  first.append_range(second);
   return first;
 }
 
@@ -120,7 +120,7 @@ void Process::await(const std::function<bool()>& condition) const {
 }
 
 void Process::await_err(const std::string& text) const {
-  await([&] { return err_so_far().find(text) != std::string::npos; });
+  await([&] { return err_so_far().contains(text); });
 }
 
 Outcome Process::wait() {

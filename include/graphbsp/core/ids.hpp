@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 namespace graphbsp {
 
@@ -24,8 +25,8 @@ inline constexpr std::uint64_t kMaxVertices = UINT32_MAX - 1;
 
 template <class Id>
   requires std::is_enum_v<Id>
-constexpr std::underlying_type_t<Id> raw(Id id) {
-  return static_cast<std::underlying_type_t<Id>>(id);
+constexpr auto raw(Id id) {
+  return std::to_underlying(id);
 }
 
 }  // namespace graphbsp

@@ -115,7 +115,7 @@ class ColumnCursor {
   std::string spelled(const arrow::Decimal256& value) const {
     std::string digits = value.ToString(column_.type_scale());
     // Without its last zeros, 1.500 cannot be taken for fifteen hundred.
-    if (digits.find('.') != std::string::npos && digits.find('E') == std::string::npos) {
+    if (digits.contains('.') && !digits.contains('E')) {
       digits.erase(digits.find_last_not_of('0') + 1);
       if (digits.ends_with('.')) digits.pop_back();
     }

@@ -11,10 +11,6 @@ namespace {
 
 constexpr std::size_t kHeadBytes = 4 * kKiB;
 
-bool has(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
 std::string_view without_space(std::string_view text) {
   return text.substr(std::min(text.size(), text.find_first_not_of(" \t\r\n")));
 }
@@ -22,7 +18,7 @@ std::string_view without_space(std::string_view text) {
 std::string_view container_in(std::string_view head) {
   constexpr std::size_t kTarMark = 257;
   if (head.starts_with("PK\3\4")) {
-    return has(head.substr(0, 128), ".npy")
+    return head.substr(0, 128).contains(".npy")
                ? "an .npz archive of NumPy or SciPy: write a sparse matrix with scipy.io.mmwrite, "
                  "or an array of edges with numpy.save"
                : "a zip archive or a workbook: unpack it, or save the table as CSV";
@@ -60,8 +56,8 @@ std::string_view first_statement(std::string_view head) {
 /// The format's name and NetworkX's reader for it.
 std::pair<std::string_view, std::string_view> markup_in(std::string_view text) {
   if (text.starts_with('<')) {
-    if (has(text, "<graphml")) return {"GraphML, a kind of XML", "nx.read_graphml(path)"};
-    if (has(text, "<gexf")) return {"GEXF, a kind of XML", "nx.read_gexf(path)"};
+    if (text.contains("<graphml")) return {"GraphML, a kind of XML", "nx.read_graphml(path)"};
+    if (text.contains("<gexf")) return {"GEXF, a kind of XML", "nx.read_gexf(path)"};
     if (text.starts_with("<?xml")) return {"XML", "the reader for its kind"};
   }
   if (text.starts_with("graph") && without_space(text.substr(5)).starts_with('[')) {
@@ -73,7 +69,7 @@ std::pair<std::string_view, std::string_view> markup_in(std::string_view text) {
   if (inner.starts_with('"') ||
       (text[0] == '[' &&
        (inner.starts_with('{') ||
-        (inner.starts_with('[') && has(inner.substr(0, inner.find(']')), ","))))) {
+        (inner.starts_with('[') && inner.substr(0, inner.find(']')).contains(","))))) {
     return {"JSON", "nx.node_link_graph(json.load(file))"};
   }
   return {};

@@ -54,7 +54,7 @@ bool is_sif(const Sample& sample, const GraphOptions& options) {
     return row.cells.size() > 3 && looks_numeric(row.cells.back()) && !is_all_digits(row[2]);
   });
   return !rows.empty() && !headed_ends(rows[0]) && !has_weights &&
-         std::string_view(" \t").find(choose_separator(sample)) != std::string_view::npos;
+         std::string_view(" \t").contains(choose_separator(sample));
 }
 
 void inspect_edge_list(StreamPtr& stream, const GraphOptions& options, const TableRequest& request,
@@ -72,7 +72,7 @@ void inspect_edge_list(StreamPtr& stream, const GraphOptions& options, const Tab
 char adjacency_separator(const Sample& sample, bool names) {
   const auto lines_with = [&](char c) {
     return std::count_if(sample.lines.begin(), sample.lines.end(), [&](const SampleLine& line) {
-      return !line.comment && trimmed(line.text).find(c) != std::string_view::npos;
+      return !line.comment && trimmed(line.text).contains(c);
     });
   };
   for (const char separator : {'\t', ';', ','}) {
@@ -96,8 +96,7 @@ void refuse_two_separators(const Sample& sample, char separator) {
            is_vertex(cell.substr(cell.find_last_of(",;|\t ") + 1));
   };
   for (const Row& row : rows) {
-    if (row.line->text.find('"') != std::string::npos || std::ranges::none_of(row.cells, is_list))
-      continue;
+    if (row.line->text.contains('"') || std::ranges::none_of(row.cells, is_list)) continue;
     throw question(sample.file, {&row, rows.data() + rows.size()},
                    "one field seems to hold several vertices",
                    {{"", "Use one separator throughout, or put quotes around such a name"}});
@@ -117,7 +116,7 @@ void inspect_adjacency(const Sample& sample, IdKind ids, FilePlan& plan) {
   for (const Row& row : rows) table.note_padding(row[0]);
   if (plan.format == GraphFormat::kSif) {
     const auto has_tab = [](const SampleLine& line) {
-      return !line.comment && trimmed(line.text).find('\t') != std::string::npos;
+      return !line.comment && trimmed(line.text).contains('\t');
     };
     table.separator = std::ranges::any_of(sample.lines, has_tab) ? '\t' : kBlanks;
   } else if (!dijkstra) {

@@ -19,8 +19,7 @@ bool read_type(std::string_view text, NpyHeader& header) {
   header.big_endian = text[1] == '>';
   header.kind = text[2];
   header.item_bytes = text[3] - '0';
-  return std::string_view("biuf").find(text[2]) != std::string_view::npos &&
-         std::string_view("1248").find(text[3]) != std::string_view::npos;
+  return std::string_view("biuf").contains(text[2]) && std::string_view("1248").contains(text[3]);
 }
 
 /// Takes a tuple such as `(3, 2)`. False if it is none, or describes more bytes than a file has.

@@ -94,20 +94,19 @@ void take_neighbors(std::string_view line, Parsing& piece) {
 }
 
 void take_dijkstra(std::string_view line, Parsing& piece) {
-  Fields fields(line, line.find('\t') == std::string_view::npos ? kBlanks : '\t');
+  Fields fields(line, !line.contains('\t') ? kBlanks : '\t');
   std::array<Field, 3> parts;
   for (Field& part : parts) {
     if (!fields.next(part)) part = {};
   }
   const auto& [vertex, distance, neighbors] = parts;
-  if (distance.text.empty() || distance.text.find(':') != std::string_view::npos) {
+  if (distance.text.empty() || distance.text.contains(':')) {
     throw BadLine("{} is not `id TAB distance TAB neighbor:weight,...`", shown(line));
   }
   Source source(piece, vertex);
   source.declare(try_id(distance.text, true) == VertexId{0} ? Role::kStart : Role::kDeclared);
   if (neighbors.text == "0") return;
-  if (Field path; neighbors.text.ends_with(',') && fields.next(path) &&
-                  path.text.find(':') != std::string::npos) {
+  if (Field path; neighbors.text.ends_with(',') && fields.next(path) && path.text.contains(':')) {
     throw BadLine("the list of neighbours is cut by a blank after {}", shown(neighbors.text));
   }
   Entries entries(neighbors.text, ',');

@@ -89,7 +89,7 @@ void ListedVertices::flush() {
     std::vector<std::string>& examples = absences_.examples;
     if (++absences_.absent > 1 && examples.size() == Absences::kExamples) continue;
     const std::string vertex = shown_vertex(graph_, texts_[i]);
-    if (std::ranges::count(examples, vertex) == 0) examples.push_back(vertex);
+    if (!std::ranges::contains(examples, vertex)) examples.push_back(vertex);
     if (absences_.absent > 1) continue;
     const Names* const names = graph_.names();
     absences_.first = fmt::format("{}: vertex {} is not in the graph", place(i), vertex);

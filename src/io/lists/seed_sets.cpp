@@ -86,7 +86,7 @@ void read_gmt(ListFile& file, SetNumbers& numbers, Members& members) {
   std::set<std::string> sets;
   const auto take_set = [&](std::string_view text, std::uint64_t line, ListedVertices& vertices) {
     const std::string_view content = content_of(text);
-    if (content.empty() || (is_comment(content) && content.find('\t') == std::string::npos)) return;
+    if (content.empty() || (is_comment(content) && !content.contains('\t'))) return;
     Fields fields(without_mark(text), '\t');
     Field field;
     std::string spare;

@@ -3,6 +3,7 @@
 #include "src/io/names/order_names.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <tuple>
 
@@ -25,7 +26,7 @@ std::uint32_t index_in(const WideKey& key) { return static_cast<std::uint32_t>(k
 WideKey key_for(std::string_view name, std::size_t depth, std::uint32_t index) {
   std::array<std::uint64_t, 2> words{};
   name.substr(std::min(depth, name.size())).copy(reinterpret_cast<char*>(words.data()), kKeyBytes);
-  return {__builtin_bswap64(words[1]) | index, __builtin_bswap64(words[0])};
+  return {std::byteswap(words[1]) | index, std::byteswap(words[0])};
 }
 
 /// Sorts keys whose names agree up to `depth`, and marks each name that repeats the one before.

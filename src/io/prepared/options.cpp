@@ -46,7 +46,7 @@ void PreparedGraph::refuse_contradictions() const {
   require(
       !given.keep_duplicates || facts.keep_duplicates != 0 || facts.weight_bytes > 0,
       given.expected_edges ? "--edgeNum, with which repeated edges count," : "--keep-duplicates");
-  const bool merged = notes.back().find("--repeats") != std::string::npos;
+  const bool merged = notes.back().contains("--repeats");
   require(!given.repeats || !merged || notes.back().ends_with(describe_rule(*given.repeats)),
           "--repeats");
   require(!given.keep_duplicates || !merged, "--keep-duplicates");
@@ -100,7 +100,7 @@ InputReport PreparedGraph::report() const {
                                                : facts_.weighted()     ? "stored, used"
                                                                        : "stored, not used"),
                     describe_repeats(facts_, options_.keep_duplicates)};
-  if (notes.back().find("--repeats") != std::string::npos) report.summary.back() = notes.back();
+  if (notes.back().contains("--repeats")) report.summary.back() = notes.back();
   for (const std::string& note : notes) {
     if (note.starts_with("columns: ")) report.summary.insert(report.summary.begin() + 1, note);
   }

@@ -39,7 +39,7 @@ void refuse_column_in_folders(const std::string& path, const GraphOptions& optio
     if (!path.starts_with(given)) continue;
     for (const fs::path& part : fs::path(path.substr(given.size())).parent_path()) {
       const std::string folder = part.string();
-      if (folder.find('=') == std::string::npos) continue;
+      if (!folder.contains('=')) continue;
       const Heading heading = classify_heading(folder.substr(0, folder.find('=')));
       const bool is_named =
           table.ends_are_headed ||

@@ -55,8 +55,7 @@ std::vector<std::string> files_of(const std::string& path) {
 std::vector<std::string> list_files(const GraphOptions& options) {
   if (options.files.empty()) throw bad_input("no graph is given: name its files with --graph");
   std::vector<std::string> paths;
-  for (const std::string& path : options.files)
-    std::ranges::move(files_of(path), std::back_inserter(paths));
+  for (const std::string& path : options.files) paths.append_range(files_of(path));
   if (std::count_if(paths.begin(), paths.end(), is_standard_input) +
           (is_standard_input(options.vertices_file) ? 1 : 0) >
       1) {

@@ -149,8 +149,7 @@ class Push {
         if (first >= senders_.size()) return;
         const auto senders =
             senders_.subspan(first, std::min(task_senders_, senders_.size() - first));
-        expand(
-            worker, senders, [&](std::size_t i) { return loaded_message(first + i); }, flush);
+        expand(worker, senders, [&](std::size_t i) { return loaded_message(first + i); }, flush);
       }
     };
     if (!threaded_) {
