@@ -110,7 +110,8 @@ class Betweenness : public Job {
     const Footprint list{every_vertex_ ? 0 : sources_.bytes(share)};
     return list + in + VertexEngine::neighbors_footprint(share, Direction::kOut) +
            Mirrors::footprint(share) + VertexArray<double>::footprint(share) +
-           temporary(Search<double>::footprint(share)) + result_footprint(share, 1);
+           temporary(Search<double>::footprint(share, samples_.value_or(kLanes))) +
+           result_footprint(share, 1);
   }
 
   void run(Run& run) override {

@@ -26,17 +26,18 @@ std::uint32_t slots_above_first_owned(const Ghosts& ghosts) {
 }  // namespace
 
 template <class Number>
-Footprint Search<Number>::footprint(const GraphShare& share) {
+Footprint Search<Number>::footprint(const GraphShare& share, std::uint64_t sources) {
   // A vertex is listed once for each distance at which the sources have it. On roads that is in
   // every lane, but more edges or a hub make paths short, and with fewer a source reaches little.
   constexpr std::uint64_t kUsualDistances = 3;
   const bool like_roads = share.graph.has_low_degree() &&
                           8 * share.hub_edges < share.graph.vertices &&
                           2 * share.graph.edges > 3 * share.graph.vertices;
-  const std::uint64_t distances = like_roads ? kLanes : kUsualDistances;
+  const std::uint64_t lanes = std::min<std::uint64_t>(sources, kLanes);
+  const std::uint64_t distances = like_roads ? lanes : std::min(lanes, kUsualDistances);
   const std::uint64_t list_bytes = share.vertices * (sizeof(Vertex) + sizeof(LaneSet));
   const Footprint levels{.fixed_bytes = distances * list_bytes,
-                         .reserve_bytes = (kLanes - distances) * list_bytes};
+                         .reserve_bytes = (lanes - distances) * list_bytes};
   const Footprint hits{.reserve_bytes = share.hub_edges * sizeof(Hit)};
   return Ghosts::values_footprint(share, Direction::kIn, sizeof(ByLane<Number>) + sizeof(LaneSet)) +
          VertexArray<LaneSet>::footprint(share) + VertexArray<double>::footprint(share) + levels +

@@ -32,7 +32,7 @@ enum class Outcome { kUnfinished, kFinished, kOverflow };
 template <class Number>
 class Search {
  public:
-  static Footprint footprint(const GraphShare& share);
+  static Footprint footprint(const GraphShare& share, std::uint64_t sources);
 
   Search(const Graph& graph, const Side& in, const Side& out);
 

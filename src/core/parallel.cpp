@@ -79,7 +79,7 @@ class ThreadPool {
       for (int index = 1; index < threads; ++index)
         helpers_.emplace_back(&ThreadPool::help, this, index);
     } catch (const std::system_error&) {
-      // The system allows no more threads. Those that there are take all tasks.
+      return;  // The system allows no more threads. Those that there are take all tasks.
     }
   }
   ~ThreadPool() {

@@ -66,7 +66,9 @@ void read_as_one_of(std::span<const std::optional<GraphFormat>> formats,
     read({reinterpret_cast<const char*>(input.data()) + 2, input.size() - 2},
          options_from(input[1], format), format == GraphFormat::kEdgeList);
   } catch (const BadLine&) {
+    return;  // a refusal is a right answer
   } catch (const Error&) {
+    return;
   }
 }
 

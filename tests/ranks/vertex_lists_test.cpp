@@ -174,7 +174,8 @@ TEST(Missing, AreCountedAndRefusedOrSkipped) {
               AllOf(HasSubstr("line 2"), HasSubstr("3 of 5 listed vertices: 'box', 'gum'."),
                     HasSubstr("--missing skip")));
   std::string notes;
-  const ListOptions skip{.missing = Missing::kSkip, .note = [&](auto line) { notes += line; }};
+  const ListOptions skip{.missing = Missing::kSkip,
+                         .note = [&](const auto& line) { notes += line; }};
   EXPECT_THAT(plain(read_vertex_list(graph, path, skip)), ElementsAre(0, 2));
   EXPECT_THAT(world().broadcast(notes), HasSubstr("3 of 5 listed vertices: 'box', 'gum'"));
   EXPECT_THAT(plain(find_vertices(graph, Lines{"x", "elm"}, "--source", skip)), ElementsAre(1));

@@ -14,7 +14,7 @@ namespace {
 bool is_set(const char* variable) { return std::getenv(variable) != nullptr; }
 
 int number_in(const char* variable, int otherwise) {
-  return is_set(variable) ? std::atoi(std::getenv(variable)) : otherwise;
+  return is_set(variable) ? std::strtol(std::getenv(variable), nullptr, 10) : otherwise;
 }
 
 Launch launch_from(const char* rank_variable, const char* size_variable) {

@@ -103,7 +103,7 @@ class Router {
 
  private:
   /// A bundle, and each message in it, begins with two words: its address and its length.
-  static void for_each_framed(Bundle words, auto visit) {
+  static void for_each_framed(Bundle words, const auto& visit) {
     for (; !words.empty(); words = words.subspan(2 + std::size_t{words[1]})) {
       visit(words[0], words.subspan(2, words[1]));
     }
