@@ -44,14 +44,15 @@ class TriangleFinder {
     Closed own_credit;
     for (std::size_t second = 0; second < links.size(); ++second) {
       if (!graph.owns(links[second].vertex)) continue;
-      for (const Link& far_side : candidates(ranked[graph.local(links[second].vertex)].links())) {
+      const RankedList& others = ranked[graph.local(links[second].vertex)];
+      for_each_candidate(others.links(), [&](const Link& far_side) {
         std::uint32_t third = first_[cell(far_side.vertex)];
         while (third != 0 && links[third - 1].vertex != far_side.vertex) third = next_[third - 1];
-        if (third-- == 0) continue;
+        if (third-- == 0) return;
         own_credit.add(far_side);
         credits_[second].add(links[third]);
         credits_[third].add(links[second]);
-      }
+      });
     }
     for (const Link& link : links) first_[cell(link.vertex)] = 0;
     if (own_credit.triangles == 0) return;
@@ -79,23 +80,23 @@ class TriangleFinder {
     }
   }
 
-  /// The links whose cells are taken, found without a branch.
-  std::span<const Link> candidates(std::span<const Link> links) {
-    candidates_.resize(links.size());
-    Link* out = candidates_.data();
+  /// Visits the links whose cells are taken. They are first marked in a word, without a branch.
+  void for_each_candidate(std::span<const Link> links, auto visit) const {
     const std::uint32_t* const first = first_.data();
-    for (const Link link : links) {
-      *out = link;
-      out += first[cell(link.vertex)] != 0;
+    for (std::size_t begin = 0; begin < links.size(); begin += 64) {
+      const std::size_t end = std::min(begin + 64, links.size());
+      std::uint64_t taken = 0;  // the last link is the lowest bit
+      for (std::size_t i = begin; i < end; ++i) {
+        taken = 2 * taken + (first[cell(links[i].vertex)] != 0);
+      }
+      for (; taken != 0; taken &= taken - 1) visit(links[end - 1 - std::countr_zero(taken)]);
     }
-    return {candidates_.data(), out};
   }
 
   // Chains of places in the list, counted from 1.
   Buffer<std::uint32_t> first_;
   Buffer<std::uint32_t> next_;
   std::uint64_t shift_ = 0;
-  Buffer<Link> candidates_;
   Buffer<Closed> credits_;
 };
 

@@ -38,12 +38,14 @@ struct EdgeBlock {
   }
   /// The first and the last cache line of a row. The CPU follows a longer row by itself.
   template <bool kWithWeights>
-  void prefetch_edges(std::uint32_t row) const {
-    for (const std::uint32_t edge : {begin(row), end(row)}) {
-      prefetch(neighbors + edge);
-      if (kWithWeights && narrow_weights != nullptr) prefetch(narrow_weights + edge);
-      if (kWithWeights && wide_weights != nullptr) prefetch(wide_weights + edge);
-    }
+  [[gnu::always_inline]] void prefetch_edges(std::uint32_t row) const {
+    const auto both_ends = [&](const auto* by_edge) {
+      prefetch(by_edge + begin(row));
+      prefetch(by_edge + end(row));
+    };
+    both_ends(neighbors);
+    if (kWithWeights && narrow_weights != nullptr) both_ends(narrow_weights);
+    if (kWithWeights && wide_weights != nullptr) both_ends(wide_weights);
   }
   /// 1 where there are no weights.
   Weight weight(std::uint32_t edge) const {
