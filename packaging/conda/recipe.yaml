@@ -30,7 +30,7 @@ requirements:
     - python
     - pip
     - pybind11
-    - scikit-build-core
+    - scikit-build-core >=1.1
     - openmpi >=5
     # With a parallel HDF5 comes an h5py that starts MPI when it is imported.
     - hdf5 * nompi*

@@ -182,7 +182,8 @@ TEST(Rules, VerticesToAddAreNotGuessed) {
     return GraphOptions{.vertices_file = shared_file("nodes.csv", list)};
   };
   const std::string graph = "from,to\nann,bob\n";
-  for (const char* list : {"SUID,name\n71,ann\n72,zed\n", "ann\nLee, J\nLee, K\n"})
+  for (const char* list :
+       {"SUID,name\n71,ann\n72,zed\n", "ann\nLee, J\nLee, K\n", "name\nLee, J\nKim, K\n"})
     EXPECT_THAT(load_text(graph, with(list)), refused("nodes.csv, line 1"));
   EXPECT_THAT(summary_of(graph, with("name,age\nzed,3\n")),
               Contains(HasSubstr("nodes.csv: header: line 1; vertices in column 1 ('name')")));

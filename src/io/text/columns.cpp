@@ -160,9 +160,12 @@ Ends choose_list_column(const Grid& grid, std::size_t first) {
   }
   // Names to add cannot be tried on the graph, so a wrong column or a cut name would go unnoticed.
   const bool unchecked = !grid.request.is_vertex && grid.request.ids == IdKind::kNames;
-  const auto differs = [&](const Row& other) { return other.cells.size() != row.cells.size(); };
-  if (unchecked && !grid.header && grid.separator != '\t' &&
-      std::ranges::any_of(grid.body, differs)) {
+  const Row& model = grid.header ? *grid.header : row;
+  const auto is_cut = [&](const Row& other) {
+    const bool differs = grid.header ? other.width > model.width : other.width != model.width;
+    return differs && !other.line->text.starts_with('"');
+  };
+  if (unchecked && grid.separator != '\t' && std::ranges::any_of(grid.body, is_cut)) {
     throw grid.ask("the rows differ in length",
                    {{"", "Put quotes around a name that holds " +
                              std::string(separator_name(grid.separator))}});
