@@ -245,9 +245,8 @@ def _of_network(graph: Any, bipartite: bool, weight: str) -> Edges:
 
     edges = Edges((at(sources), at(targets)), vertices=[at(side) for side in members])
     if not (unweighted := np.equal(weights, np.array(None))).all():
-        edges.weights = plain_column(
-            "", np.where(unweighted, 1, weights)
-        )  # as NetworkX counts them
+        # NetworkX counts a missing weight as 1.
+        edges.weights = plain_column("", np.where(unweighted, 1, weights))
     if not graph.is_directed():
         edges.implied["undirected"] = True
     return edges

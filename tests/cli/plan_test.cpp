@@ -109,7 +109,7 @@ class Trial {
     const double allotted = std::ceil(bytes_after("ask Slurm for", plan) * ranks_ / kMiB);
     const Outcome outcome = run(options, {"env", fmt::format("SLURM_MEM_PER_NODE={}", allotted)});
     ASSERT_EQ(outcome.status, 0) << outcome.err;
-    EXPECT_THAT(outcome.err, HasSubstr(!plan.contains("on disk") ? "in memory" : "on disk"));
+    EXPECT_THAT(outcome.err, HasSubstr(plan.contains("on disk") ? "on disk" : "in memory"));
     if (!plan.contains("not known")) {
       EXPECT_LE(std::filesystem::file_size(output_), bytes_after("output", plan));
     }

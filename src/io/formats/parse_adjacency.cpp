@@ -94,7 +94,7 @@ void take_neighbors(std::string_view line, Parsing& piece) {
 }
 
 void take_dijkstra(std::string_view line, Parsing& piece) {
-  Fields fields(line, !line.contains('\t') ? kBlanks : '\t');
+  Fields fields(line, line.contains('\t') ? '\t' : kBlanks);
   std::array<Field, 3> parts;
   for (Field& part : parts) {
     if (!fields.next(part)) part = {};

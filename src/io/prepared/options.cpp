@@ -7,6 +7,14 @@
 #include "src/io/repeats.hpp"
 
 namespace graphbsp {
+namespace {
+
+/// Whether it was prepared with --repeats. Only the summary's last line records that.
+bool has_merged_repeats(const std::vector<std::string>& notes) {
+  return notes.back().contains("--repeats");
+}
+
+}  // namespace
 
 using namespace prepared;
 
@@ -46,7 +54,7 @@ void PreparedGraph::refuse_contradictions() const {
   require(
       !given.keep_duplicates || facts.keep_duplicates != 0 || facts.weight_bytes > 0,
       given.expected_edges ? "--edgeNum, with which repeated edges count," : "--keep-duplicates");
-  const bool merged = notes.back().contains("--repeats");
+  const bool merged = has_merged_repeats(notes);
   require(!given.repeats || !merged || notes.back().ends_with(describe_rule(*given.repeats)),
           "--repeats");
   require(!given.keep_duplicates || !merged, "--keep-duplicates");
@@ -100,7 +108,7 @@ InputReport PreparedGraph::report() const {
                                                : facts_.weighted()     ? "stored, used"
                                                                        : "stored, not used"),
                     describe_repeats(facts_, options_.keep_duplicates)};
-  if (notes.back().contains("--repeats")) report.summary.back() = notes.back();
+  if (has_merged_repeats(notes)) report.summary.back() = notes.back();
   for (const std::string& note : notes) {
     if (note.starts_with("columns: ")) report.summary.insert(report.summary.begin() + 1, note);
   }

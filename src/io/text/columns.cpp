@@ -160,9 +160,8 @@ Ends choose_list_column(const Grid& grid, std::size_t first) {
   }
   // Names to add cannot be tried on the graph, so a wrong column or a cut name would go unnoticed.
   const bool unchecked = !grid.request.is_vertex && grid.request.ids == IdKind::kNames;
-  const Row& model = grid.header ? *grid.header : row;
   const auto is_cut = [&](const Row& other) {
-    const bool differs = grid.header ? other.width > model.width : other.width != model.width;
+    const bool differs = grid.header ? other.width > grid.header->width : other.width != row.width;
     return differs && !other.line->text.starts_with('"');
   };
   if (unchecked && grid.separator != '\t' && std::ranges::any_of(grid.body, is_cut)) {
